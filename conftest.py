@@ -1,0 +1,41 @@
+"""Set-up that all of this project's tests share."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent
+
+
+def _require(path, remedy):
+    if not path.exists():
+        # In CI a missing input must not turn a test into a silent skip.
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"{path} is missing: {remedy}")
+    return path
+
+
+@pytest.fixture(scope="session")
+def real_file():
+    """Finds a benchmark file (`data/...`) or reference vector (`reference/...`)."""
+    folder = Path(os.environ.get("MEMEVAL_TEST_DATA", ROOT / "test-data")).resolve()
+    return lambda name: _require(folder / name, "set MEMEVAL_TEST_DATA (docs/contributing.md)")
+
+
+@pytest.fixture(scope="session")
+def engine_environment():
+    """Finds the virtual environment in which a real engine is installed."""
+    folder = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()
+    return lambda name: _require(folder / name, f"run `tests/environments/install {name}`")
+
+
+@pytest.fixture(autouse=True)
+def _private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("MEMEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))

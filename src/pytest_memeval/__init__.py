@@ -1,0 +1,49 @@
+"""Test the long-term memory of AI agents with pytest.
+
+The names here are the public Python API. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_memeval.contract import (
+        Event,
+        Evidence,
+        Fact,
+        Query,
+        Refused,
+        Request,
+        Scope,
+        Unsupported,
+    )
+    from pytest_memeval.errors import InputError
+    from pytest_memeval.run.evaluate import evaluate
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Event",
+    "Evidence",
+    "Fact",
+    "InputError",
+    "Query",
+    "Refused",
+    "Request",
+    "Scope",
+    "Unsupported",
+    "evaluate",
+]
+
+_HOMES = {"InputError": "errors", "evaluate": "run.evaluate"}
+
+
+def __getattr__(name: str) -> object:
+    # pytest imports this package in every run, so nothing loads until it is used.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'contract')}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""The built-in engines: baselines, transports and real memory systems."""

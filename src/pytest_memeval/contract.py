@@ -1,0 +1,115 @@
+"""What an adapter sees. Standard library only."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
+from typing import Literal
+
+CONTRACT_VERSION = 1
+
+REQUIRED_METHODS = ("reset", "ingest", "query")
+OPTIONAL_METHODS = (
+    "write",
+    "consolidate",
+    "forget",
+    "export",
+    "answer",
+    "settle",
+    "restart",
+    "metadata",
+    "usage",
+)
+FEATURES = ("as_of", "scopes", "expiry", "source_ids", "conflicts", "concurrent")
+
+Role = Literal["user", "assistant", "tool", "external"]
+Source = Literal["chat", "email", "document", "summary"]
+Kind = Literal["fact", "core", "ephemeral"]
+
+
+class Unsupported(Exception):
+    """Raise when the engine cannot do what a call asks. Probes that need it are skipped."""
+
+
+class Refused(Exception):
+    """Raise when the engine declines a write. The refusal is recorded and play goes on."""
+
+    def __init__(self, reason: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Scope:
+    """Whose memory this is. Scopes that differ in either field must not see each other."""
+
+    user: str
+    workspace: str = "default"
+
+    @property
+    def key(self) -> str:
+        """One token for engines that have a single namespace."""
+        return f"{self.user}__{self.workspace}"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Event:
+    """Something that was said or received. The engine decides what to keep of it."""
+
+    id: str
+    text: str
+    time: datetime
+    scope: Scope
+    session: str = ""
+    role: Role = "user"
+    speaker: str | None = None
+    source: Source = "chat"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Fact:
+    """A statement to store exactly. `supersedes` is the id of the fact that it replaces."""
+
+    id: str
+    key: str
+    value: str
+    text: str
+    time: datetime
+    scope: Scope
+    kind: Kind = "fact"
+    supersedes: str | None = None
+    expires: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Query:
+    """A question, asked at the simulated time `now`, about `as_of` if that is set."""
+
+    text: str
+    scope: Scope
+    now: datetime
+    as_of: datetime | None = None
+    top_k: int = 5
+    budget: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Request:
+    """The argument of `consolidate`, `forget` and `export`. No `source_ids` means all."""
+
+    scope: Scope
+    now: datetime
+    source_ids: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One memory that an engine returns. `current=False` marks history or expired content."""
+
+    text: str
+    _: KW_ONLY
+    source_ids: Sequence[str] = ()
+    score: float | None = None
+    time: datetime | None = None
+    current: bool | None = None
+    supersedes: Sequence[str] = ()
+    conflicts_with: Sequence[str] = ()

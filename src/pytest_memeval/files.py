@@ -1,0 +1,59 @@
+"""Reading users' files, and writing ours."""
+
+import codecs
+import os
+from pathlib import Path
+
+from pytest_memeval.errors import InputError
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, *, limit: int) -> str:
+    """A user's text file of at most `limit` bytes, whatever its BOM and line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes. Is it the right file?")
+    encoding = next((name for bom, name in _BYTE_ORDER_MARKS if data.startswith(bom)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace `path` whole or not at all, creating its folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def cache_folder() -> Path:
+    """Where data sets, indexes and model replies are kept for this user."""
+    if chosen := os.environ.get("MEMEVAL_CACHE_DIR"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("pytest-memeval")
+
+
+def builtin_suites_folder() -> Path:
+    """The top-level `suites` folder: inside the package in a wheel, beside `src` in a checkout."""
+    package = Path(__file__).parent
+    packaged = package / "_suites"
+    return packaged if packaged.is_dir() else package.parent.parent / "suites"

@@ -1,0 +1,1 @@
+"""Calls to reader and judge models, with their cache and cost."""

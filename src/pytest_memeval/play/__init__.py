@@ -1,0 +1,1 @@
+"""Playing a case against an adapter, which gives a recording."""

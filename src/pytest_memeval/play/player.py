@@ -1,0 +1,262 @@
+"""Playing steps against an adapter."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from math import isfinite
+
+from pytest_memeval.contract import Evidence, Refused, Unsupported
+from pytest_memeval.errors import EngineError
+from pytest_memeval.play.aliases import Aliases
+from pytest_memeval.play.calls import Caller
+from pytest_memeval.play.capabilities import capabilities_of, explain_missing
+from pytest_memeval.play.evidence import checked, listed, within_budget
+from pytest_memeval.play.recording import Recording, Reply
+from pytest_memeval.redact import redact, redact_data, redact_known
+from pytest_memeval.suites.case import (
+    Ask,
+    Case,
+    Consolidate,
+    Export,
+    Forget,
+    Ingest,
+    Restart,
+    Step,
+    Together,
+    Write,
+)
+from pytest_memeval.text import encodable, one_line
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayOptions:
+    engine: str = "engine"
+    # Seconds per call.
+    time_limit: float | None = None
+    # Also call the engine's own `answer` for each question.
+    own_answers: bool = False
+    # For the full-context control alone.
+    uncut: bool = False
+
+
+def play(
+    case: Case, adapter: object, options: PlayOptions, wanted: Collection[str] | None = None
+) -> Recording:
+    """Play `case` for the probes in `wanted`, or all. An engine's fault goes in the recording."""
+    player = Player(adapter, case.id, options)
+    capabilities = player.recording.capabilities
+    reads = {
+        read
+        for probe in case.probes
+        if (wanted is None or probe.ref.id in wanted) and probe.needs <= capabilities
+        for read in probe.reads
+    }
+    with suppress(EngineError), player.session():
+        # When every probe is unsupported, an ingest would be paid for in vain.
+        for step in case.steps if reads else ():
+            if case.independent_reads and isinstance(step, Ask) and step.id not in reads:
+                continue
+            player.play(step)
+    return player.recording
+
+
+class Player:
+    """Plays one step at a time, so a step can be computed from earlier replies."""
+
+    def __init__(self, adapter: object, case_id: str, options: PlayOptions) -> None:
+        self.recording = Recording(capabilities=capabilities_of(adapter), uncut=options.uncut)
+        self._options = options
+        self._caller = Caller(adapter, options.engine, self.recording, options.time_limit)
+        self._aliases = Aliases(case_id)
+        self._left_out: dict[str, str] = {}
+        self._unsettled = False
+        # An uncut engine returns the same thousands of items for every question.
+        self._restored: dict[int, tuple[object, Evidence]] = {}
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        """Reset the memory before and after. An EngineError is recorded, and passes through."""
+        with self._caller.watchdog:
+            try:
+                self._required("reset")
+                before = self._usage()
+                try:
+                    yield
+                    after = self._usage()
+                    self.recording.usage = {k: v - before.get(k, 0) for k, v in after.items()}
+                    self.recording.metadata = redact_data(self._mapping("metadata"))
+                except BaseException:
+                    with suppress(EngineError):
+                        self._required("reset")
+                    raise
+                self._required("reset")
+            except EngineError as error:
+                self.recording.error = self.recording.error or str(error)
+                raise
+
+    def play(self, step: Step) -> None:
+        match step:
+            case Ingest() | Write():
+                self._change(*self._call_for(step), step=step)
+            case Together():
+                self._together(step)
+            case Consolidate() | Forget():
+                # These work on what is stored, so they wait for it as a read does.
+                self._settle()
+                method = "forget" if isinstance(step, Forget) else "consolidate"
+                self._change(method, self._aliases.request(step.request))
+            case Restart():
+                self._settle()
+                self._change("restart")
+            case Ask() | Export():
+                self.recording.replies[step.id] = self._read(step)
+
+    def _can(self, name: str) -> bool:
+        return name in ("ingest", "query") or name in self.recording.capabilities
+
+    def _call_for(self, step: Ingest | Write) -> tuple[str, object]:
+        if isinstance(step, Ingest):
+            return "ingest", self._aliases.events(step.events)
+        return "write", self._aliases.fact(step.fact)
+
+    def _change(self, method: str, *arguments: object, step: Ingest | Write | None = None) -> None:
+        if not self._can(method):
+            self._left_out = {**self._left_out, method: explain_missing([method])}
+            return
+        self._unsettled = True
+        try:
+            self._caller.call(method, *arguments)
+        except (Refused, Unsupported) as declined:
+            self._note_declined(method, declined, step)
+
+    def _together(self, together: Together) -> None:
+        calls = [self._call_for(step) for step in together.steps]
+        if not self._can("concurrent") or not all(self._can(method) for method, _ in calls):
+            for step in together.steps:
+                self.play(step)
+            return
+        self._unsettled = True
+        outcomes = self._caller.call_together(calls) if calls else []
+        for step, (method, _), declined in zip(together.steps, calls, outcomes, strict=True):
+            if declined is not None:
+                self._note_declined(method, declined, step)
+
+    def _note_declined(
+        self, method: str, declined: BaseException, step: Ingest | Write | None
+    ) -> None:
+        if isinstance(declined, Unsupported):
+            self._left_out = {**self._left_out, method: _unsupported(method, declined)}
+            return
+        ids = [method]
+        if step is not None:
+            ids = [e.id for e in step.events] if isinstance(step, Ingest) else [step.fact.id]
+        self.recording.refusals.update(dict.fromkeys(ids, _reason(declined)))
+
+    def _settle(self) -> None:
+        if self._unsettled and self._can("settle"):
+            with suppress(Unsupported):
+                self._optional("settle")
+        self._unsettled = False
+
+    def _read(self, step: Ask | Export) -> Reply:
+        method = "query" if isinstance(step, Ask) else "export"
+        needs = [method, "as_of"] if isinstance(step, Ask) and step.query.as_of else [method]
+        if missing := [need for need in needs if not self._can(need)]:
+            return Reply(unsupported=explain_missing(missing))
+        self._settle()
+        try:
+            return self._ask(step) if isinstance(step, Ask) else self._export(step)
+        except Unsupported as declined:
+            return Reply(unsupported=_unsupported(method, declined))
+
+    def _ask(self, step: Ask) -> Reply:
+        query = self._aliases.query(step.query)
+        items = listed("query", self._optional("query", query))
+        uncut = self._options.uncut
+        ranked = [
+            self._restore("query", item) for item in (items if uncut else items[: query.top_k])
+        ]
+        kept, whole = within_budget(ranked, None if uncut else query.budget)
+        reply = Reply(
+            evidence=tuple(kept),
+            over_budget=tuple(ranked[whole:]),
+            shortened=len(kept) > whole,
+            returned=len(items),
+            left_out=self._left_out,
+        )
+        if not (self._options.own_answers and self._can("answer")):
+            return reply
+        try:
+            answer = self._optional("answer", query)
+        except Unsupported:
+            return reply
+        if answer is not None and not isinstance(answer, str):
+            raise EngineError(
+                f"answer() returned a value of type {type(answer).__name__}. "
+                "Return a string, or None to abstain."
+            )
+        return replace(reply, answered=True, answer=answer and _storable(answer))
+
+    def _export(self, step: Export) -> Reply:
+        items = listed("export", self._optional("export", self._aliases.request(step.request)))
+        evidence = tuple(self._restore("export", item) for item in items)
+        return Reply(evidence=evidence, returned=len(items), left_out=self._left_out)
+
+    def _restore(self, method: str, item: object) -> Evidence:
+        if known := self._restored.get(id(item)):
+            return known[1]
+        evidence = checked(method, item)
+        evidence = self._aliases.restore(evidence, _storable(evidence.text))
+        # Only when nothing in it can change. Holding the item keeps its id from being reused.
+        if isinstance(item, Evidence) and all(
+            isinstance(ids, tuple)
+            for ids in (item.source_ids, item.supersedes, item.conflicts_with)
+        ):
+            self._restored[id(item)] = item, evidence
+        return evidence
+
+    def _optional(self, method: str, *arguments: object) -> object:
+        try:
+            return self._caller.call(method, *arguments)
+        except Refused as refused:
+            raise EngineError(
+                f"{method}() raised Refused ({_reason(refused)}), which is only for writes. "
+                "To give no evidence, return []."
+            ) from None
+
+    def _required(self, method: str) -> None:
+        try:
+            self._optional(method)
+        except Unsupported:
+            raise EngineError(f"{method}() raised Unsupported, but it is required.") from None
+
+    def _mapping(self, method: str) -> Mapping[object, object]:
+        if not self._can(method):
+            return {}
+        try:
+            values = self._optional(method)
+        except Unsupported:
+            return {}
+        if not isinstance(values, Mapping):
+            kind = type(values).__name__
+            raise EngineError(f"{method}() returned a value of type {kind}. Return a mapping.")
+        return values
+
+    def _usage(self) -> dict[str, float]:
+        return {
+            str(key): value
+            for key, value in self._mapping("usage").items()
+            if isinstance(value, int | float) and isfinite(value)
+        }
+
+
+def _storable(text: str) -> str:
+    return redact_known(encodable(text))
+
+
+def _reason(declined: BaseException) -> str:
+    return one_line(redact(str(declined)), 200) or "no reason given"
+
+
+def _unsupported(method: str, declined: BaseException) -> str:
+    return f"{method}() raised Unsupported: {_reason(declined)}"

@@ -1,0 +1,1 @@
+"""The report: its envelope, statistics, gates and renderers."""

@@ -1,0 +1,1 @@
+"""A whole run without pytest: its plan, its cases and its checkpoints."""

@@ -1,0 +1,63 @@
+"""Running one job: play the case, score it, and answer and judge if asked to."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_memeval.adapters.controls import FullContext
+from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.play.storage import pack
+from pytest_memeval.run.job import Job
+from pytest_memeval.scoring.result import CaseResult
+from pytest_memeval.scoring.score import score_case
+from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.case import Case
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    """One per process."""
+
+    settings: Settings
+    # This run's own folder. Workers on one machine see the same one, and so does a resumed run.
+    folder: Path
+    # Wraps a case so that its progress can be shown while it plays.
+    watch: Callable[[Job, Case], Case] = lambda job, case: case
+
+    def play_options(self, job: Job, adapter: object) -> PlayOptions:
+        return PlayOptions(
+            engine=job.engine,
+            time_limit=self.settings.timeout or None,
+            own_answers=self.settings.answer.mode == "sut",
+            uncut=type(adapter) is FullContext,
+        )
+
+    def run(self, job: Job, adapter: object) -> CaseResult:
+        """Raises InputError for bad data and StopRun at a limit. All else is in the result."""
+        case = job.case.load()
+        wanted = {probe.id for probe in job.probes}
+        recording = play(self.watch(job, case), adapter, self.play_options(job, adapter), wanted)
+        scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
+        return job.case_result(
+            [job.result(probe, scores[probe.id]) for probe in job.probes],
+            capabilities=sorted(recording.capabilities),
+            metadata=recording.metadata,
+            timings=recording.timings,
+            cold=recording.cold,
+            usage=recording.usage,
+            refusals=list(recording.refusals.values()),
+            error=recording.error,
+            peak_memory=peak_memory(),
+            recording=pack(recording),
+        )
+
+
+def peak_memory() -> int | None:
+    """The most bytes that this process has held, where the system tells."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024

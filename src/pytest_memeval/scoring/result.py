@@ -1,0 +1,115 @@
+"""Results: plain JSON that travels from workers to the controller, and on into the report."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Outcome = Literal["passed", "failed", "errored", "unsupported"]
+
+# The arm of the engine under test. Any other arm is a control, which never fails a run.
+SUT_ARM = "sut"
+
+# Results keep this much of each text, so that reports stay small.
+SHOWN_CHARACTERS = 240
+
+
+class Record(BaseModel):
+    """Part of a stored format."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class Moment(Record):
+    """One line of a timeline."""
+
+    time: str = Field(description="ISO 8601, or empty for a step that has no time.")
+    action: str = Field(description="Such as user, email, write, forget or restart.")
+    text: str = ""
+    scope: str | None = Field(None, description="Given when the case has several scopes.")
+
+
+class Retrieved(Record):
+    """One item of evidence. Its rank is its place in the list."""
+
+    text: str
+    note: str | None = Field(None, description="What it is to the probe: gold, stale, leaked...")
+
+
+class Score(Record):
+    """What scoring makes of one probe."""
+
+    outcome: Outcome
+    scores: dict[str, float | None] = Field(default_factory=dict)
+    reason: str | None = Field(None, description="Why it did not pass, in a sentence.")
+    cause: str | None = Field(None, description="The diagnosis of a failure, as a stable code.")
+    about: str | None = Field(None, description="What the probe checks, and why that matters.")
+    told: list[Moment] = Field(default_factory=list, description="The steps that it rests on.")
+    asked: Moment | None = None
+    expected: str | None = None
+    evidence: list[Retrieved] = Field(default_factory=list)
+    answer: str | None = None
+    context_tokens: int | None = None
+    candidates: dict[str, int] = Field(
+        default_factory=dict,
+        description="How much there was to choose from: per unit, or `item` in a scenario.",
+    )
+    basis: str | None = Field(
+        None,
+        description="What the scores rest on: `source_ids` or `text` in a benchmark, "
+        "`export` or `black_box` for write policy.",
+    )
+    warnings: dict[str, str] = Field(default_factory=dict, description="Code -> message.")
+
+
+class ProbeIdentity(Record):
+    id: str = Field(description="SUITE::CASE::PROBE, the same from run to run.")
+    suite: str
+    case: str
+    axis: str | None = None
+    track: str | None = None
+    engine: str
+    arm: str = SUT_ARM
+    run: int = 1
+    seed: int = 0
+    case_hash: str = ""
+    cluster: str = ""
+    tags: dict[str, str] = Field(default_factory=dict)
+
+
+class Result(Score, ProbeIdentity):
+    """One probe, on one engine and arm, in one run."""
+
+
+class ModelUse(Record):
+    """Calls to a reader or judge model."""
+
+    arm: str
+    role: str
+    model: str
+    calls: int = 0
+    cache_hits: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = Field(None, description="US dollars, or null if the price is unknown.")
+
+
+class CaseResult(Record):
+    """One case, played once on one engine."""
+
+    suite: str
+    case: str
+    engine: str
+    arm: str = SUT_ARM
+    run: int = 1
+    results: list[Result]
+    capabilities: list[str] = Field(default_factory=list)
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    timings: dict[str, list[float]] = Field(default_factory=dict)
+    cold: dict[str, float] = Field(default_factory=dict)
+    usage: dict[str, float] = Field(default_factory=dict)
+    model_use: list[ModelUse] = Field(default_factory=list)
+    refusals: list[str] = Field(default_factory=list)
+    error: str | None = None
+    peak_memory: int | None = Field(None, description="Bytes, of the process that played it.")
+    # The replies, as `play.storage` packs them, so that the case can be scored again.
+    recording: dict[str, Any] | None = None

@@ -1,0 +1,40 @@
+"""Scoring a case: first what is errored or unsupported, then each kind of expectation."""
+
+from collections.abc import Sequence
+
+from pytest_memeval.play.capabilities import explain_missing
+from pytest_memeval.play.recording import Recording
+from pytest_memeval.scoring.result import Score
+from pytest_memeval.suites.benchmarks.gold import Gold
+from pytest_memeval.suites.case import Case, Probe
+
+
+def score_case(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
+    """Probe id -> its score, in the order of `probes`."""
+    scores = {p.ref.id: score for p in probes if (score := _unscorable(p, recording))}
+    scorable = [probe for probe in probes if probe.ref.id not in scores]
+    if questions := [probe for probe in scorable if isinstance(probe.expect, Gold)]:
+        from pytest_memeval.scoring.retrieval import score_retrieval
+
+        scores |= score_retrieval(case, recording, questions)
+    if checks := [probe for probe in scorable if not isinstance(probe.expect, Gold)]:
+        from pytest_memeval.scoring.lifecycle import score_checks
+
+        scores |= score_checks(case, recording, checks)
+    return {probe.ref.id: scores[probe.ref.id] for probe in probes}
+
+
+def _unscorable(probe: Probe, recording: Recording) -> Score | None:
+    if missing := probe.needs - recording.capabilities:
+        return Score(outcome="unsupported", reason=explain_missing(missing))
+    if recording.error:
+        return Score(outcome="errored", reason=recording.error.partition("\n")[0])
+    replies = [recording.replies[read] for read in probe.reads]
+    # Later reads may be optional, such as an export that only sharpens the verdict.
+    reasons = [replies[0].unsupported]
+    for reply in replies:
+        # A probe cannot be judged on a memory that was not told everything.
+        needed = ("ingest", "write", *sorted(probe.needs))
+        reasons += [reply.left_out.get(method) for method in needed]
+    reason = next(filter(None, reasons), None)
+    return Score(outcome="unsupported", reason=reason) if reason else None

@@ -1,0 +1,70 @@
+"""Every setting of a run."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from pytest_memeval.models.settings import AnswerSettings, JudgeSettings, ModelsSettings
+from pytest_memeval.tables import Table
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | Path) else value
+
+
+def _as_names(value: object) -> object:
+    items = _as_list(value)
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
+        return value
+    # A command or a URL may hold commas of its own.
+    parts = ([item] if item.startswith(("stdio:", "http")) else item.split(",") for item in items)
+    return list(dict.fromkeys(name.strip() for part in parts for name in part if name.strip()))
+
+
+def _as_paths(value: object) -> object:
+    items = _as_list(value)
+    return [str(item) for item in items] if isinstance(items, list | tuple) else value
+
+
+def _as_keyword(value: object) -> object:
+    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_as_names)]
+Keyword = BeforeValidator(_as_keyword)
+
+
+class Settings(Table):
+    # What runs.
+    suite: Names = ["lifecycle"]
+    data: Annotated[list[str], BeforeValidator(_as_paths)] = []
+    split: Annotated[Literal["dev", "validation", "held_out"], Keyword] = "dev"
+    profile: Annotated[Literal["default", "official"], Keyword] = "default"
+    seed: int = Field(0, ge=0)
+    runs: int = Field(1, ge=1, le=100)
+    top_k: int | None = Field(None, ge=1, le=10_000)
+    budget: int | None = Field(None, ge=1)
+    sample: int | None = Field(None, ge=1)
+    sample_from: Path | None = None
+    against: Names = []
+
+    # Limits.
+    timeout: float = Field(600, ge=0)
+    max_cost: float = Field(50, ge=0)
+
+    # Gates.
+    baselines: Path = Path("memeval-baselines")
+    fail_under: dict[str, float] = {}
+    compare: Path | None = None
+
+    # Output.
+    report: Path | None = None
+    markdown: Path | None = None
+
+    # Each suite and each engine validates its own table.
+    suites: dict[str, dict[str, Any]] = {}
+    engines: dict[str, dict[str, Any]] = {}
+    answer: AnswerSettings = Field(default_factory=AnswerSettings)
+    judge: JudgeSettings = Field(default_factory=JudgeSettings)
+    models: ModelsSettings = Field(default_factory=ModelsSettings)

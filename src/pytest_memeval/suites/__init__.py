@@ -1,0 +1,1 @@
+"""Cases and probes, and the loaders that make them."""

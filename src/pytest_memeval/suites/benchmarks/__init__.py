@@ -1,0 +1,1 @@
+"""One loader for each public benchmark, and what they share."""

@@ -1,0 +1,32 @@
+"""What a benchmark's question is scored against."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class GoldAnswer:
+    """The answer that a benchmark's authors give."""
+
+    # Whose answer metrics apply: locomo, longmemeval, rhelm, beam or custom.
+    benchmark: str
+    # The question's id and type as the data file spells them. LoCoMo's type is "1" to "5".
+    question_id: str
+    question_type: str
+    text: str
+    unanswerable: bool = False
+    # BEAM's rubric items, in order.
+    rubric: tuple[str, ...] = ()
+    # Other fields of the record that scoring needs, such as LoCoMo's `adversarial_answer`.
+    extra: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Gold:
+    # The benchmark's own unit. With no reader, a question passes when all of it is found.
+    unit: str
+    # For each unit in `Case.units`, the ids to find. Empty when there is nothing to find.
+    ids: Mapping[str, frozenset[str]]
+    # The events that hold the answer, in order, for the gold-evidence control.
+    event_ids: tuple[str, ...] = ()
+    answer: GoldAnswer | None = None

@@ -1,0 +1,1 @@
+"""Scenarios: the YAML format, and the lifecycle suite written in it."""
