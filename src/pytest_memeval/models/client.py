@@ -3,7 +3,7 @@
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -60,7 +60,7 @@ class Models:
         """Equal requests take turns, so that the second finds the first's reply in the cache."""
         with self._lock:
             turn = self._asking.setdefault(key, threading.Semaphore()) if self.cache else None
-        with turn or suppress():
+        with turn or nullcontext():
             yield
 
 
@@ -79,8 +79,11 @@ class Model:
     def chat(self, prompt: str | Messages) -> str:
         return self.ask(prompt, str)
 
-    def ask(self, prompt: str | Messages, parse: Callable[[str], T]) -> T:
-        """The reply as `parse` reads it. Its ValueError is a ModelError, and is not cached."""
+    def ask(self, prompt: str | Messages, parse: Callable[[str], T], vote: int = 0) -> T:
+        """The reply as `parse` reads it. Its ValueError is a ModelError, and is not cached.
+
+        Each `vote` on the same prompt is a call of its own.
+        """
         messages = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
         body = {
             "model": self.settings.model,
@@ -89,7 +92,8 @@ class Model:
         }
         if self.settings.temperature != "default":
             body["temperature"] = self.settings.temperature
-        key = cache_key(address_of(self.settings), body, self.settings.max_output_tokens, self._run)
+        limit = self.settings.max_output_tokens
+        key = cache_key(address_of(self.settings), body, limit, self._run, vote)
         with self._naming_errors(), self._models.alone(key):
             if isinstance(text := self._cached(key), str):
                 with suppress(ValueError):

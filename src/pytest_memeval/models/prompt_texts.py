@@ -118,7 +118,8 @@ Give 1 if the response meets the criterion, 0.5 if it meets it in part or with s
 0 otherwise. Go by meaning: the same number or date in another form is the same, and style \
 matters only if the criterion asks for a format. A response that is off the subject gets 0, even \
 if the criterion only forbids something.
-Reply with this JSON object and nothing else: {{"reason": "one sentence", "score": 0 or 0.5 or 1}}""",
+Reply with this JSON object and nothing else: \
+{{"reason": "one sentence", "score": 0 or 0.5 or 1}}""",
     "beam_event": f"""\
 Decide whether a line of a response describes a given event.
 

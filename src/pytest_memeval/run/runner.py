@@ -1,11 +1,16 @@
 """Running one job: play the case, score it, and answer and judge if asked to."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pytest_memeval.adapters.controls import FullContext
+from pytest_memeval.models.current import sharing
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.play.storage import pack
 from pytest_memeval.run.job import Job
@@ -13,6 +18,12 @@ from pytest_memeval.scoring.result import CaseResult
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.case import Case
+
+if TYPE_CHECKING:
+    from pytest_memeval.models.client import Models
+
+# Its answers go back into the memory as it plays, so it has a runner of its own.
+STREAM_SUITE = "streammembench"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +36,12 @@ class Runner:
     # Wraps a case so that its progress can be shown while it plays.
     watch: Callable[[Job, Case], Case] = lambda job, case: case
 
+    @cached_property
+    def models(self) -> Models:
+        from pytest_memeval.models.client import Models
+
+        return Models(self.settings.models, self.folder, self.settings.max_cost)
+
     def play_options(self, job: Job, adapter: object) -> PlayOptions:
         return PlayOptions(
             engine=job.engine,
@@ -35,6 +52,14 @@ class Runner:
 
     def run(self, job: Job, adapter: object) -> CaseResult:
         """Raises InputError for bad data and StopRun at a limit. All else is in the result."""
+        with sharing(lambda: self.models, job.run):
+            if job.suite.name == STREAM_SUITE:
+                from pytest_memeval.run.stream import run_stream
+
+                return run_stream(self, job, adapter)
+            return self._run(job, adapter)
+
+    def _run(self, job: Job, adapter: object) -> CaseResult:
         case = job.case.load()
         wanted = {probe.id for probe in job.probes}
         recording = play(self.watch(job, case), adapter, self.play_options(job, adapter), wanted)
