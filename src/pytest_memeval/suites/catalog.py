@@ -11,3 +11,11 @@ BUILTIN_SUITES = {
     "custom": "benchmarks.custom",
     "streammembench": "streammembench",
 }
+
+# These are made from files that ship with us, and take no --memeval-data.
+SUITES_WITHOUT_DATA = ("lifecycle", "conformance")
+
+# Users' own *.memeval.yaml files, and their tests that use the `memeval` fixture.
+OWN_SCENARIOS = "scenarios"
+OWN_TESTS = "tests"
+RESERVED_SUITES = (OWN_SCENARIOS, OWN_TESTS)

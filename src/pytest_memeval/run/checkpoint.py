@@ -1,0 +1,139 @@
+"""A run's own folder, and the checkpoint in it: a header line, then one line per played case."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from pytest_memeval import __version__
+from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.files import write_atomic
+from pytest_memeval.redact import redact_data
+from pytest_memeval.report.differences import differences
+from pytest_memeval.run.plan import Plan
+from pytest_memeval.scoring.result import CaseResult
+
+CHECKPOINT_VERSION = 1
+RUNS_FOLDER = ".memeval"
+
+_CHECKPOINT = "checkpoint.jsonl"
+_FINISHED = "finished"
+
+
+class Checkpoint:
+    """Holds a lock on its folder while it is open, so that no other run resumes it meanwhile."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = FileLock(folder / "lock")
+        self._lock.acquire(timeout=0)
+
+    @classmethod
+    def create(cls, plan: Plan) -> "Checkpoint":
+        runs = plan.root / RUNS_FOLDER
+        folder = runs / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}"
+        header = {
+            "checkpoint_version": CHECKPOINT_VERSION,
+            "plugin_version": __version__,
+            "identity": plan.resume_identity(),
+            "settings": redact_data(plan.settings.model_dump(mode="json", exclude_defaults=True)),
+            "samples": plan.samples,
+        }
+        try:
+            if not (runs / ".gitignore").exists():
+                write_atomic(runs / ".gitignore", "*\n")
+            folder.mkdir()
+            checkpoint = cls(folder)
+            write_atomic(folder / _CHECKPOINT, json.dumps(header) + "\n")
+        except OSError as error:
+            raise InputError(
+                f"{runs}: cannot be written ({error.strerror}). Each run keeps its checkpoint there."
+            ) from None
+        return checkpoint
+
+    @classmethod
+    def resume(cls, plan: Plan) -> "Checkpoint | None":
+        """The last run with the same settings, unless it finished or there is nothing to resume."""
+        wanted = plan.resume_identity()
+        other: tuple[Path, list[str]] | None = None
+        for path in sorted((plan.root / RUNS_FOLDER).glob(f"*/{_CHECKPOINT}"), reverse=True):
+            finished = (path.parent / _FINISHED).exists()
+            try:
+                changed = differences(read_header(path.parent)["identity"], wanted)
+            except InputError:
+                if finished:
+                    continue
+                raise
+            if changed:
+                other = other or (None if finished else (path.parent, changed))
+            elif finished:
+                # An older, unfinished run would hold results of older code.
+                return None
+            else:
+                with suppress(Timeout):
+                    return cls(path.parent)
+        if other is None:
+            return None
+        raise InputError(
+            f"Cannot resume {other[0]}, which has other settings: {'; '.join(other[1][:4])}. "
+            "Use its settings, or leave out --memeval-resume to start afresh."
+        )
+
+    def append(self, case_json: str) -> None:
+        path = self.folder / _CHECKPOINT
+        try:
+            with path.open("r+b") as file:
+                # A line that was cut short, by a kill or a full disk, must not swallow this one.
+                file.seek(-1, os.SEEK_END)
+                gap = b"" if file.read(1) == b"\n" else b"\n"
+                file.write(gap + case_json.encode() + b"\n")
+        except OSError as error:
+            raise StopRun(f"{path}: cannot be written ({error.strerror}).") from None
+
+    def close(self, *, finished: bool) -> None:
+        if finished:
+            with suppress(OSError):
+                (self.folder / _FINISHED).touch()
+        self._lock.release()
+
+    def discard(self) -> None:
+        """Remove the folder of a run that played nothing."""
+        self._lock.release()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def read_header(folder: Path) -> Mapping[str, Any]:
+    path = folder / _CHECKPOINT
+    try:
+        with path.open("rb") as file:
+            header: Mapping[str, Any] = json.loads(file.readline())
+        newer = header["checkpoint_version"] > CHECKPOINT_VERSION
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be read ({error.strerror}). Give a run's folder under {RUNS_FOLDER}/."
+        ) from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}:1: not the start of a checkpoint. Remove {folder}.") from None
+    if newer:
+        raise InputError(f"{path} was written by a newer pytest-memeval. Upgrade to read it.")
+    return header
+
+
+def read_cases(folder: Path) -> Iterator[CaseResult]:
+    """Each play in order, with its recording. A line that was cut short is left out."""
+    read_header(folder)
+    with (folder / _CHECKPOINT).open("rb") as file:
+        file.readline()
+        for line in file:
+            try:
+                case = CaseResult.model_validate_json(line)
+            except ValidationError:
+                continue
+            yield case

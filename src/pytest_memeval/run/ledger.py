@@ -1,0 +1,58 @@
+"""One final result per probe, however often its case was played."""
+
+from collections.abc import Iterable
+
+from pytest_memeval.scoring.result import CaseResult, Result
+
+# (suite, case, engine, run)
+JobKey = tuple[str, str, str, int]
+
+
+def key_of(played: CaseResult | Result) -> JobKey:
+    return played.suite, played.case, played.engine, played.run
+
+
+class Ledger:
+    """A rerun plays a case again. A probe counts once, with the result that pytest showed."""
+
+    def __init__(self) -> None:
+        self._plays: dict[JobKey, dict[str, CaseResult]] = {}
+        self._chosen: dict[tuple[JobKey, str], str] = {}
+
+    def add(self, play: str, case: CaseResult) -> None:
+        """Add one play of a case. Unless told otherwise, a probe's last play counts."""
+        self._plays.setdefault(key_of(case), {})[play] = case.model_copy(update={"recording": None})
+
+    def choose(self, key: JobKey, probe_id: str, play: str) -> None:
+        self._chosen[key, probe_id] = play
+
+    def cases(self) -> list[CaseResult]:
+        return [self._merged(key, plays) for key, plays in self._plays.items()]
+
+    def _merged(self, key: JobKey, plays: dict[str, CaseResult]) -> CaseResult:
+        if len(plays) == 1:
+            return next(iter(plays.values()))
+        final = {result.id: play for play, case in plays.items() for result in case.results}
+        final = {probe: self._chosen.get((key, probe), play) for probe, play in final.items()}
+        used = [case for play, case in plays.items() if play in final.values()]
+        return max(used, key=lambda case: len(case.results)).model_copy(
+            update={
+                "results": [
+                    result
+                    for play, case in plays.items()
+                    for result in case.results
+                    if final[result.id] == play
+                ],
+                "error": next((case.error for case in used if case.error), None),
+                # Every call was paid for, whichever play counts.
+                "model_use": [use for case in plays.values() for use in case.model_use],
+            }
+        )
+
+
+def latest_results(plays: Iterable[CaseResult]) -> list[CaseResult]:
+    """One CaseResult per job, from its plays in the order that they happened."""
+    ledger = Ledger()
+    for number, case in enumerate(plays):
+        ledger.add(str(number), case)
+    return ledger.cases()

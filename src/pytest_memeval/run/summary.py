@@ -1,0 +1,94 @@
+"""From a run's results to its report."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from time import monotonic
+
+from pytest_memeval.files import write_atomic
+from pytest_memeval.report.build import build_report
+from pytest_memeval.report.envelope import Report
+from pytest_memeval.report.facts import RunFacts
+from pytest_memeval.report.storage import write_report
+from pytest_memeval.run.excuses import Excuses
+from pytest_memeval.run.job import Job
+from pytest_memeval.run.plan import Plan, digest
+from pytest_memeval.run.runner import peak_memory
+from pytest_memeval.scoring.result import SUT_ARM, CaseResult, ProbeIdentity, Result, Score
+from pytest_memeval.suites.suite import Suite
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    ticks: float = field(default_factory=monotonic)
+
+
+def summarise(
+    plan: Plan,
+    selected: Sequence[Job],
+    cases: Sequence[CaseResult],
+    excuses: Excuses,
+    *,
+    run_id: str,
+    stopwatch: Stopwatch,
+    selection: Mapping[str, str] | None = None,
+) -> Report:
+    """The report of a run. If baselines are being recorded, this writes them."""
+    results = [result for case in cases for result in case.results if result.arm == SUT_ARM]
+    facts = RunFacts(
+        run_id=run_id,
+        root=plan.root,
+        settings=plan.settings,
+        settings_hash=digest(plan.identity()),
+        suites=[*plan.suites, *_own_scenarios(plan, selected)],
+        samples=plan.samples,
+        selection=selection or {},
+        not_run=_not_run(selected, results),
+        started=stopwatch.started,
+        elapsed=monotonic() - stopwatch.ticks,
+        peak_memory=peak_memory(),
+        gates=excuses.gates(results),
+        excused={
+            (result.engine, result.id, result.run)
+            for result in results
+            if result.outcome == "failed" and excuses.excuse(result)
+        },
+        baseline=excuses.recorded_outcomes(),
+    )
+    return build_report(facts, cases)
+
+
+def write_outputs(report: Report, json_path: Path | None, markdown_path: Path | None) -> None:
+    if json_path is not None:
+        write_report(report, json_path)
+    if markdown_path is not None:
+        from pytest_memeval.report.markdown import summary
+
+        write_atomic(markdown_path, summary(report))
+
+
+def _not_run(selected: Iterable[Job], results: Iterable[Result]) -> list[ProbeIdentity]:
+    done = {(result.engine, result.id, result.run) for result in results}
+    return [
+        ProbeIdentity.model_validate(vars(job.result(probe, Score(outcome="errored"))))
+        for job in selected
+        for probe in job.probes
+        if (job.engine, job.probe_id(probe), job.run) not in done
+    ]
+
+
+def _own_scenarios(plan: Plan, selected: Iterable[Job]) -> list[Suite]:
+    """Each of the user's scenario files is loaded alone. The report has them as one suite."""
+    planned = {suite.name for suite in plan.suites}
+    files = {
+        job.suite.hash: job.suite
+        for job in selected
+        if job.run == 1 and job.suite.name not in planned
+    }
+    if not files:
+        return []
+    suites = [files[key] for key in sorted(files)]
+    cases = [case for suite in suites for case in suite.cases]
+    return [replace(suites[0], cases=cases, hash=digest(sorted(files)))]

@@ -1,0 +1,197 @@
+"""Reading memeval.toml or [tool.memeval], and laying options over it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_memeval.errors import InputError
+from pytest_memeval.files import read_text
+from pytest_memeval.redact import is_secret_name, remember_environment_secrets, remember_secret
+from pytest_memeval.settings.model import Settings
+from pytest_memeval.tables import read_table
+
+MOST_BYTES = 1_000_000
+MOST_DEPTH = 20
+
+_VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
+_PATH_KEYS = ("sample_from", "baselines", "compare", "report", "markdown")
+_NAMED_DATA = re.compile(r"([a-z][a-z0-9_]*)=(.+)", re.IGNORECASE | re.DOTALL)
+
+
+def load_settings(
+    root: Path,
+    options: Mapping[str, Any] | None = None,
+    engine_tables: Collection[str] | None = None,
+) -> Settings:
+    """The settings of the project in `root`, with `options` laid over them.
+
+    A variable that is not set is an error only in a table that is used: `engine_tables` and those
+    of the control engines.
+    """
+    remember_environment_secrets()
+    path, values = _read_file(root)
+    values = with_absolute_paths(_top_keys(values, str(path)), root)
+    options = options or {}
+    idle = _idle_engine_tables(values, options, engine_tables)
+    values = _expanded(values, str(path), (), idle)
+    # Checked apart first, so that an error names the place where the mistake is.
+    read_table(Settings, _merged(values, _nested_only(options)), _places(path, options))
+    settings = read_table(Settings, _merged(values, options), "A --memeval option")
+    remember_secrets(options)
+    return _rooted(settings, root)
+
+
+def settings_from(values: Mapping[str, Any], root: Path, where: str) -> Settings:
+    """Settings from `values` alone, with no file."""
+    remember_environment_secrets()
+    remember_secrets(values)
+    return _rooted(read_table(Settings, values, where), root)
+
+
+def split_data(entry: str) -> tuple[str | None, str]:
+    """A `data` entry, PATH or SUITE=PATH, as (suite, path)."""
+    named = _NAMED_DATA.fullmatch(entry)
+    if named and not Path(entry).exists():
+        return named[1].lower(), named[2]
+    return None, entry
+
+
+def with_absolute_paths(values: Mapping[str, Any], start: Path) -> dict[str, Any]:
+    """Paths in options start from the current folder, not from the project's root."""
+    result = dict(values)
+    for key in _PATH_KEYS:
+        if isinstance(result.get(key), str | Path) and "${" not in str(result[key]):
+            result[key] = start / Path(result[key]).expanduser()
+    data = result.get("data")
+    if isinstance(data, list) and all(isinstance(entry, str) for entry in data):
+        result["data"] = [entry if "${" in entry else _data_from(start, entry) for entry in data]
+    return result
+
+
+def remember_secrets(values: Mapping[str, Any]) -> None:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            remember_secrets(value)
+        elif isinstance(value, str) and is_secret_name(str(key)):
+            remember_secret(value)
+
+
+def _data_from(start: Path, entry: str) -> str:
+    suite, path = split_data(entry)
+    return f"{suite + '=' if suite else ''}{os.path.normpath(start / Path(path).expanduser())}"
+
+
+def _rooted(settings: Settings, root: Path) -> Settings:
+    return settings.model_copy(
+        update=with_absolute_paths(
+            {key: getattr(settings, key) for key in (*_PATH_KEYS, "data")}, root
+        )
+    )
+
+
+def _read_file(root: Path) -> tuple[Path, dict[str, Any]]:
+    own, project = root / "memeval.toml", root / "pyproject.toml"
+    shared = _tool_table(_parse(project)) if project.is_file() else None
+    if not own.exists():
+        return project, shared or {}
+    if shared is not None:
+        raise InputError(
+            f"{own} and [tool.memeval] in {project.name} both hold settings. Keep one of them."
+        )
+    values = _parse(own)
+    nested = _tool_table(values)
+    return own, nested if nested is not None and len(values) == 1 else values
+
+
+def _tool_table(values: Mapping[str, Any]) -> dict[str, Any] | None:
+    tool = values.get("tool")
+    table = tool.get("memeval") if isinstance(tool, dict) else None
+    return table if isinstance(table, dict) else None
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, limit=MOST_BYTES))
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}. Correct it there.") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested more than {MOST_DEPTH} levels deep.") from None
+
+
+def _top_keys(values: Mapping[str, Any], where: str) -> dict[str, Any]:
+    """Accepts `top-k` and `Top_K` for `top_k`."""
+    result: dict[str, Any] = {}
+    for key, value in values.items():
+        name = key.lower().replace("-", "_")
+        if name in result:
+            raise InputError(f"{where}: {name} is set twice. Keep one.")
+        if name == "sut":
+            raise InputError(
+                f"{where}: the engine is not a setting, since choosing one turns the plugin on. "
+                "Give --memeval-sut=NAME, on the command line or in pytest's `addopts`."
+            )
+        result[name] = value
+    return result
+
+
+def _idle_engine_tables(
+    values: Mapping[str, Any], options: Mapping[str, Any], used: Collection[str] | None
+) -> set[tuple[str, ...]]:
+    engines = values.get("engines")
+    if not isinstance(engines, Mapping):
+        return set()
+    controls = re.findall(r"\w+", str(options.get("against", values.get("against", ""))))
+    return {("engines", name) for name in engines if name not in (*(used or ()), *controls)}
+
+
+def _expanded(value: Any, where: str, place: tuple[str, ...], idle: set[tuple[str, ...]]) -> Any:
+    if len(place) > MOST_DEPTH:
+        raise InputError(f"{where}: nested more than {MOST_DEPTH} levels deep.")
+    if place in idle:
+        return value
+    if isinstance(value, dict):
+        return {key: _expanded(item, where, (*place, key), idle) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item, where, (*place, str(n)), idle) for n, item in enumerate(value)]
+    if not isinstance(value, str):
+        return value
+
+    def substitute(found: re.Match[str]) -> str:
+        name, default = found.groups()
+        if name is None:
+            return "$"
+        if default is not None:
+            return os.environ.get(name) or default
+        if name not in os.environ:
+            raise InputError(
+                f"{where}: {'.'.join(place)} uses ${{{name}}}, which is not set. "
+                f"Set it, or give a default: ${{{name}:-VALUE}}."
+            )
+        return os.environ[name]
+
+    text = _VARIABLE.sub(substitute, value)
+    if is_secret_name(place[-1]):
+        remember_secret(text)
+    return text
+
+
+def _nested_only(options: Mapping[str, Any]) -> dict[str, Any]:
+    # A table may be complete only once --memeval-set has added to it.
+    return {key: options[key] for key in ("answer", "judge", "models") if key in options}
+
+
+def _places(path: Path, options: Mapping[str, Any]) -> str:
+    if not _nested_only(options):
+        return str(path)
+    return f"{path} or --memeval-set" if path.exists() else "--memeval-set"
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in over.items():
+        both_tables = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+        result[key] = _merged(result[key], value) if both_tables else value
+    return result

@@ -1,0 +1,60 @@
+"""Loading a suite by name: a built-in one, or one that another package adds."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from pytest_memeval.errors import InputError, suggest
+from pytest_memeval.suites.catalog import BUILTIN_SUITES, RESERVED_SUITES
+from pytest_memeval.suites.suite import TIERS, Suite, SuiteLoader, SuiteRequest
+
+# A file or folder of scenarios, or a JSONL file of conversations; or a function that gives one.
+SuiteSource = str | os.PathLike[str] | Callable[[], str | os.PathLike[str]]
+AddedSuites = Mapping[str, SuiteSource]
+
+_SCENARIO_SUFFIXES = (".yaml", ".yml")
+
+
+def parse_choice(choice: str, added: AddedSuites) -> tuple[str, str | None]:
+    """NAME[:TIER] as (name, tier)."""
+    name, _, tier = (part.strip() for part in choice.lower().partition(":"))
+    if name not in BUILTIN_SUITES and name not in added:
+        raise InputError(f"Unknown suite {name!r}. {suggest(name, [*BUILTIN_SUITES, *added])}")
+    if tier and tier not in TIERS:
+        raise InputError(f"Unknown tier {tier!r} in {choice!r}. {suggest(tier, TIERS)}")
+    return name, tier or None
+
+
+def check_added_name(name: str) -> None:
+    if name in BUILTIN_SUITES or name in RESERVED_SUITES:
+        raise InputError(f"A plugin adds the suite {name!r}, but that name is taken.")
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise InputError(
+            f"A plugin adds the suite {name!r}. "
+            "The name is also a mark: use lower-case letters, digits and underscores."
+        )
+
+
+def load_suite(request: SuiteRequest, added: AddedSuites) -> Suite:
+    if request.name in BUILTIN_SUITES:
+        return _builtin_loader(request.name)(request)
+    if request.tier not in (None, "full"):
+        raise InputError(f"The suite {request.name!r} has no tiers. Leave out ':{request.tier}'.")
+    source = added[request.name]
+    path = request.data or Path(source() if callable(source) else source)
+    if path.is_dir() or path.suffix.lower() in _SCENARIO_SUFFIXES:
+        from pytest_memeval.suites.scenarios.files import load_files
+
+        files = [p for p in path.rglob("*") if p.suffix.lower() in _SCENARIO_SUFFIXES] or [path]
+        suite = load_files(sorted(files), replace(request, data=None))
+    else:
+        suite = _builtin_loader("custom")(replace(request, data=path))
+    return replace(suite, name=request.name)
+
+
+def _builtin_loader(name: str) -> SuiteLoader:
+    loader: SuiteLoader = import_module(f"pytest_memeval.suites.{BUILTIN_SUITES[name]}").load
+    return loader
