@@ -7,6 +7,19 @@ class Builtin(NamedTuple):
     # "MODULE:FUNCTION", below `pytest_memeval.adapters`. The function is an EngineOpener.
     opener: str
     summary: str
+    # A top-level module that must be importable, our extra that brings it, and the arguments
+    # of `pip install` that bring it directly.
+    module: str | None = None
+    extra: str | None = None
+    packages: str | None = None
+    # Keys of [engines.NAME] that have no default.
+    settings: tuple[str, ...] = ()
+
+    @property
+    def install(self) -> str:
+        """The command that installs `module`, for people to read."""
+        extra = f" (or the extra pytest-memeval[{self.extra}])" if self.extra else ""
+        return f"pip install {self.packages}{extra}"
 
 
 BUILTIN_ENGINES = {
@@ -18,15 +31,61 @@ BUILTIN_ENGINES = {
     "rag_extracted": Builtin("rag:open_rag_extracted", "embedding search over extracted facts"),
     "shisad": Builtin("shisad:open_shisad", "ShisaD, over stdio"),
     "memrank": Builtin("memrank:open_memrank", "an engine written for memrank"),
-    "mem0": Builtin("engines.mem0:open_mem0", "mem0, with or without inference"),
-    "hindsight": Builtin("engines.hindsight:open_hindsight", "a Hindsight server"),
-    "everos": Builtin("engines.everos:open_everos", "EverOS (EverMemOS)"),
-    "memos": Builtin("engines.memos:open_memos", "MemOS"),
-    "hotmemory": Builtin("engines.hotmemory:open_hotmemory", "hotmemory"),
-    "langgraph": Builtin("engines.langgraph:open_langgraph", "any LangGraph BaseStore"),
-    "a_mem": Builtin("engines.a_mem:open_a_mem", "A-Mem"),
-    "memoryos": Builtin("engines.memoryos:open_memoryos", "MemoryOS"),
-    "memobase": Builtin("engines.memobase:open_memobase", "a Memobase server"),
+    "mem0": Builtin(
+        "engines.mem0:open_mem0",
+        "mem0, with or without inference",
+        module="mem0",
+        extra="mem0",
+        packages="mem0ai",
+        settings=("embedder",),
+    ),
+    "hindsight": Builtin(
+        "engines.hindsight:open_hindsight", "a Hindsight server", settings=("url",)
+    ),
+    "everos": Builtin(
+        "engines.everos:open_everos", "an EverOS (EverMemOS) server", settings=("url",)
+    ),
+    "memos": Builtin(
+        "engines.memos:open_memos",
+        "MemOS's general_text store",
+        module="memos",
+        extra="memos",
+        packages="MemoryOS qdrant-client",
+        settings=("embedder",),
+    ),
+    "hotmemory": Builtin(
+        "engines.hotmemory:open_hotmemory",
+        "hotmemory's in-process store",
+        module="hotmemory",
+        extra="hotmemory",
+        packages="hotmemory",
+        settings=("embedder",),
+    ),
+    "langgraph": Builtin(
+        "engines.langgraph:open_langgraph",
+        "any LangGraph BaseStore",
+        module="langgraph",
+        extra="langgraph",
+        packages="langgraph",
+        settings=("embedder",),
+    ),
+    # No extra: the package of that name is a third party's fork.
+    "a_mem": Builtin(
+        "engines.a_mem:open_a_mem",
+        "A-Mem",
+        module="agentic_memory",
+        packages="git+https://github.com/agiresearch/A-mem",
+        settings=("llm",),
+    ),
+    # No extra: its own pins cannot be met on the Python versions that we support.
+    "memoryos": Builtin(
+        "engines.memoryos:open_memoryos",
+        "MemoryOS (BAI-LAB)",
+        module="memoryos",
+        packages="faiss-cpu sentence-transformers && pip install --no-deps memoryos-pro",
+        settings=("llm",),
+    ),
+    "memobase": Builtin("engines.memobase:open_memobase", "a Memobase server", settings=("url",)),
 }
 
 # The start of an engine's name -> its opener.

@@ -1,0 +1,27 @@
+"""Small translations between the contract and what engines take and give."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+
+from pytest_memeval.contract import Event, Evidence
+
+# For `metadata()["left_out"]`.
+TWO_ROLES = "The roles tool and external: such events are sent as the user's."
+
+
+def chat_role(event: Event) -> str:
+    return "assistant" if event.role == "assistant" else "user"
+
+
+def escaped(name: str, forbidden: str) -> str:
+    """`name` without the characters that match `forbidden`. Different names stay different.
+
+    A hash would be simpler, but would hide an engine that confuses names that look alike.
+    """
+    return re.sub(rf"\+|{forbidden}", lambda found: f"+{ord(found[0]):x}+", name)
+
+
+def interleaved(*rankings: Iterable[Evidence]) -> list[Evidence]:
+    """The first of each ranking, then the second of each, and so on."""
+    return [item for item in chain.from_iterable(zip_longest(*rankings)) if item is not None]

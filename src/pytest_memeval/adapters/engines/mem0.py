@@ -1,0 +1,200 @@
+"""mem0's open-source `Memory`, with or without inference."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from copy import deepcopy
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
+
+from pytest_memeval.adapters.controls import verbatim
+from pytest_memeval.adapters.engines.endpoints import Embedder, Endpoint, chat_if
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped
+from pytest_memeval.adapters.engines.packages import environment, import_for, version_of
+from pytest_memeval.adapters.opening import EngineRequest
+from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.errors import InputError
+from pytest_memeval.redact import redact
+from pytest_memeval.tables import Table, read_table
+from pytest_memeval.text import one_line
+
+# `get_all` has no paging, and stops at 20 unless told otherwise.
+_ALL = 1_000_000
+
+
+class Options(Table):
+    embedder: Endpoint
+    llm: Endpoint | None = None
+    infer: bool = True
+    # Further keys for `Memory.from_config`, such as `vector_store` or `custom_instructions`.
+    config: dict[str, Any] = {}
+
+    @field_validator("config")
+    @classmethod
+    def _leaves_ours_alone(cls, config: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted({"embedder", "llm", "history_db_path"} & set(config)):
+            raise ValueError(f"{taken[0]!r} is set by the adapter, so leave it out of this table")
+        return config
+
+
+class Mem0:
+    features = frozenset({"as_of", "scopes", "source_ids"})
+
+    def __init__(self, memory_class: Any, options: Options, folder: Path) -> None:
+        self._memory_class = memory_class
+        self._options = options
+        self._folder = folder
+        self._chat = chat_if(options.infer, options.llm, "mem0")
+        self._embedder = Embedder(options.embedder, "mem0")
+        self._users: set[str] = set()
+        try:
+            self._open()
+        except Exception as error:
+            reason = one_line(redact(f"{type(error).__name__}: {error}"), 400)
+            raise InputError(f"mem0 did not start. Check [engines.mem0]. ({reason})") from None
+
+    def reset(self) -> None:
+        if not self._users:
+            return
+        if "vector_store" in self._options.config:
+            # mem0's own `reset` would erase every user of that store.
+            for user in self._users:
+                self._memory.delete_all(user_id=user)
+        self._users.clear()
+        self.close()
+        shutil.rmtree(self._folder)
+        self._open()
+
+    def ingest(self, events: Sequence[Event]) -> None:
+        # One call for each event: all that a call extracts carries that call's metadata.
+        for event in events:
+            self._add(event, chat_role(event), self._options.infer)
+
+    def write(self, fact: Fact) -> None:
+        if fact.supersedes and (old := self._listed(fact.scope, source_id=fact.supersedes)):
+            self._memory.update(old[0]["id"], text=fact.text, metadata=_metadata(fact))
+        else:
+            self._add(fact, "user", infer=False)
+
+    def query(self, query: Query) -> list[Evidence]:
+        filters: dict[str, object] = {"user_id": _user(query.scope)}
+        if query.as_of:
+            filters["event_time"] = {"lte": query.as_of.timestamp()}
+        found = self._memory.search(query.text, filters=filters, top_k=query.top_k)
+        return [_evidence(item) for item in found["results"]]
+
+    def forget(self, request: Request) -> None:
+        if request.source_ids is None:
+            self._memory.delete_all(user_id=_user(request.scope))
+        for source_id in request.source_ids or ():
+            for item in self._listed(request.scope, source_id=source_id):
+                self._memory.delete(item["id"])
+
+    def export(self, request: Request) -> list[Evidence]:
+        return [_evidence(item) for item in self._listed(request.scope)]
+
+    def restart(self) -> None:
+        self.close()
+        self._open()
+
+    def usage(self) -> dict[str, int]:
+        return self._chat.usage() if self._chat else {}
+
+    def metadata(self) -> dict[str, object]:
+        return {
+            "name": "mem0",
+            "version": version_of("mem0ai"),
+            "mode": "with inference" if self._chat else "without inference (not mem0's default)",
+            "settings": {
+                "embedder": self._options.embedder.model,
+                "llm": self._options.llm.model if self._chat and self._options.llm else None,
+                "config": self._options.config,
+                # mem0 adds keyword and entity scores only where these are installed.
+                "fastembed_installed": find_spec("fastembed") is not None,
+                "spacy_installed": find_spec("spacy") is not None,
+            },
+            "emulated": [
+                "As-of queries: a filter on the event's time, which the adapter keeps in metadata.",
+                "Forgetting a source: the adapter finds its memories by metadata and deletes each.",
+                "Superseding a fact: the adapter finds its memory and calls `update`.",
+            ],
+            "left_out": ["Expiry: mem0 checks it against the wall clock.", TWO_ROLES],
+        }
+
+    def close(self) -> None:
+        self._memory.close()
+        # `Memory.close` leaves the vector store's folder locked.
+        if hasattr(client := getattr(self._memory.vector_store, "client", None), "close"):
+            client.close()  # type: ignore[union-attr]
+
+    def _open(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        options = self._options
+        store = {
+            "path": str(self._folder / "vectors"),
+            "embedding_model_dims": self._embedder.dimensions,
+        }
+        self._memory = self._memory_class.from_config(
+            {
+                "vector_store": {"provider": "qdrant", "config": store},
+                "history_db_path": str(self._folder / "history.db"),
+                "embedder": _provider(options.embedder),
+                # mem0 builds a chat client even if it will never call it.
+                "llm": _provider(options.llm or options.embedder),
+                **deepcopy(options.config),
+            }
+        )
+        if self._chat:
+            self._memory.llm.client = self._chat.client
+
+    def _add(self, told: Event | Fact, role: str, infer: bool) -> None:
+        self._users.add(user := _user(told.scope))
+        message = {"role": role, "content": verbatim(told).text}
+        self._memory.add([message], user_id=user, metadata=_metadata(told), infer=infer)
+
+    def _listed(self, scope: Scope, **filters: str) -> Any:
+        found = self._memory.get_all(filters={"user_id": _user(scope), **filters}, top_k=_ALL)
+        return found["results"]
+
+
+def _user(scope: Scope) -> str:
+    return escaped(scope.key, r"\s")
+
+
+def _provider(endpoint: Endpoint) -> dict[str, object]:
+    config = {"model": endpoint.model, "api_key": endpoint.key, "openai_base_url": endpoint.url}
+    return {"provider": "openai", "config": config}
+
+
+def _metadata(told: Event | Fact) -> dict[str, object]:
+    # `update` keeps the old `created_at`, so the filter needs a field of its own.
+    return {
+        "source_id": told.id,
+        "created_at": told.time.isoformat(),
+        "event_time": told.time.timestamp(),
+    }
+
+
+def _evidence(item: Any) -> Evidence:
+    metadata = item["metadata"]
+    return Evidence(
+        item["memory"],
+        source_ids=(metadata["source_id"],),
+        score=item.get("score"),
+        time=datetime.fromtimestamp(metadata["event_time"], UTC),
+    )
+
+
+@contextmanager
+def open_mem0(request: EngineRequest) -> Iterator[object]:
+    with environment({"MEM0_TELEMETRY": "False", "MEM0_DIR": str(request.scratch)}):
+        main = import_for("mem0", "mem0.memory.main")
+    # In case the user's own code imported mem0 first.
+    main.MEM0_TELEMETRY = import_for("mem0", "mem0.memory.telemetry").MEM0_TELEMETRY = False
+    options = read_table(Options, request.options, "settings table [engines.mem0]")
+    with closing(Mem0(main.Memory, options, request.scratch / "state")) as adapter:
+        yield adapter

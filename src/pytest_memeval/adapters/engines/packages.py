@@ -1,0 +1,47 @@
+"""Importing an engine that runs in this process."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import import_module, metadata
+from typing import Any
+
+from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
+from pytest_memeval.errors import InputError
+from pytest_memeval.text import one_line
+
+
+def import_for(engine: str, module: str) -> Any:
+    """Import a module that `engine` needs, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"The engine {engine} cannot be imported ({one_line(str(error), 200)}). "
+            f"Install it with: {BUILTIN_ENGINES[engine].install}"
+        ) from None
+
+
+def version_of(*distributions: str) -> str:
+    """The name and version of the first of these that is installed."""
+    for name in distributions:
+        try:
+            return f"{name} {metadata.version(name)}"
+        except metadata.PackageNotFoundError:
+            continue
+    return "unknown"
+
+
+@contextmanager
+def environment(values: Mapping[str, str]) -> Iterator[None]:
+    """Set environment variables for a while. The user's other tests share this process."""
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
