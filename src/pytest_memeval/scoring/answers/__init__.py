@@ -1,0 +1,1 @@
+"""Answering questions from evidence, and judging the answers."""

@@ -1,0 +1,72 @@
+"""A reader and a judge that need no model. They go by shared words, and understand nothing."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from pytest_memeval.models.prompt_texts import ABSTENTION
+
+# Chinese and Japanese have no spaces, so each of their characters is a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_ENDING = re.compile(r"(?<=[^\W\d]{3})(?:ing|ed|es|s|e)$")
+_RUBRIC_LEAD = re.compile(r"^\s*LLM response should \w+:", re.IGNORECASE)
+_COMMON = frozenset(
+    re.findall(
+        r"\w+",
+        "a about am an and any are as at be been by can could d did do does for from had has have "
+        "he her his how i in is it its ll m me my of on or our re s she should t that the their "
+        "them they this to ve was we were what when where which who whom whose why will with "
+        "would you your",
+    )
+)
+_NOT = r"(?:\w+ not|\w+n't|cannot|never|unable to|not able to|no way to)"
+_DECLINES = re.compile(
+    r"\bno (?:\w+ ){0,2}(?:information|record|mention|memory|memories|idea|data)\b"
+    r"|\b(?:not|never|\w+n't) (?:been )?"
+    r"(?:mentioned|known|specified|stated|provided|recorded|answerable|sure)\b"
+    r"|\b(?:not enough|insufficient) (?:information|context)\b"
+    rf"|\b{_NOT} (?:be )?(?:answer|determin|mention)"
+    rf"|\b(?:i|i'm|i am|we|you|memories|records) {_NOT} (?:know|recall|remember|find|say|tell|told)"
+    rf"|\bi {_NOT} have (?:\w+ ){{0,3}}(?:information|record|memory|details?)\b"
+    r"|^\W*(?:unknown|unanswerable|n/a)\W*$"
+    r"|不知道|没有(?:相关)?(?:信息|记录|提到)|无法回答"
+)
+
+_SENTENCES_READ = 2
+
+
+def read(question: str, texts: Sequence[str]) -> str:
+    """The sentences that share most words with the question, if they share a third of them."""
+    asked = content_words(question)
+    sentences = dict.fromkeys(s.strip() for text in texts for s in _SENTENCE_END.split(text))
+    shared = {sentence: len(asked & content_words(sentence)) for sentence in sentences}
+    most = max(shared.values(), default=0)
+    if most == 0 or most * 3 < len(asked):
+        return ABSTENTION
+    return " ".join([s for s, count in shared.items() if count == most][:_SENTENCES_READ])
+
+
+def declines(answer: str) -> bool:
+    """Whether the answer says that it does not know, in one of the usual ways."""
+    return _DECLINES.search(answer.casefold().replace("’", "'")) is not None
+
+
+def coverage(wanted: str, answer: str) -> float:
+    """The share of the words of `wanted` that the answer has."""
+    wanted = _RUBRIC_LEAD.sub("", wanted)
+    words = content_words(wanted) or set(_words(wanted))
+    given = {_bare(word) for word in _words(answer)} | set(_words(answer))
+    return len(words & given) / len(words) if words else 0.0
+
+
+def content_words(text: str) -> set[str]:
+    return {_bare(word) for word in _words(text) if word not in _COMMON}
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _bare(word: str) -> str:
+    return _ENDING.sub("", word)
