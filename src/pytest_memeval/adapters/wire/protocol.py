@@ -1,0 +1,96 @@
+"""What both ends agree on: `b2`, and our extension of it.
+
+A session starts with a plain `b2` hello. An engine that knows the extension says so in its reply,
+and no other engine is ever sent a message of it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_memeval.adapters.wire.codec import Malformed, Message, decode, take
+from pytest_memeval.contract import (
+    CONTRACT_VERSION,
+    FEATURES,
+    OPTIONAL_METHODS,
+    REQUIRED_METHODS,
+    Event,
+    Fact,
+    Query,
+    Request,
+)
+from pytest_memeval.errors import suggest
+
+B2 = "b2"
+# The key in a hello's reply, and the start of each op: "memeval.query".
+EXTENSION = "memeval"
+METHODS = (*REQUIRED_METHODS, *OPTIONAL_METHODS)
+
+# Method -> the name and the type of its argument, for those that have one.
+ARGUMENTS: dict[str, tuple[str, Any]] = {
+    "ingest": ("events", Sequence[Event]),
+    "query": ("query", Query),
+    "answer": ("query", Query),
+    "write": ("fact", Fact),
+    "consolidate": ("request", Request),
+    "forget": ("request", Request),
+    "export": ("request", Request),
+}
+
+# Error codes with a meaning. Any other is a fault of the engine.
+UNSUPPORTED = "unsupported_capability"
+REFUSED = "refused"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Offer:
+    """What an engine that knows the extension says of itself."""
+
+    version: int
+    methods: Sequence[str] = ()
+    features: Sequence[str] = ()
+    # Whether a server keeps its clients apart, so that one's reset spares the others.
+    parallel: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    code: str = "error"
+    message: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}".removesuffix(": ")
+
+
+def failure_of(reply: Message) -> Failure | None:
+    if take(reply, "ok", bool):
+        return None
+    error = reply.get("error")
+    if not isinstance(error, dict):
+        return Failure(message=error if isinstance(error, str) else "")
+    return Failure(**{key: str(error[key]) for key in ("code", "message") if error.get(key)})
+
+
+def offer_of(hello_ack: Message) -> Offer | None:
+    offer: Offer | None = decode(Offer | None, hello_ack.get(EXTENSION), EXTENSION)
+    if offer is None:
+        return None
+    if offer.version != CONTRACT_VERSION:
+        raise Malformed(
+            f"version {offer.version} of the extension, where this release of pytest-memeval "
+            f"speaks version {CONTRACT_VERSION}"
+        )
+    named = (("method", offer.methods, METHODS), ("feature", offer.features, FEATURES))
+    for noun, names, known in named:
+        for name in names:
+            if name not in known:
+                advice = suggest(name[:40], known).removesuffix(".")
+                raise Malformed(f"the unknown {noun} {name[:40]!r}. {advice}")
+    return offer
+
+
+def identity_of(hello_ack: Message) -> dict[str, str]:
+    """Name and version. `commit` is left out: ShisaD reports that of the folder it lies in."""
+    identity = take(hello_ack, "identity", dict | None) or {}
+    keys = {"name": "id", "version": "version"}
+    return {ours: str(identity[theirs]) for ours, theirs in keys.items() if identity.get(theirs)}
