@@ -2,6 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
+
+# Whose way of counting applies. `longmemeval` is ours with that benchmark's DCG weights.
+Formula = Literal["ours", "longmemeval", "longmemeval_official", "locomo_official"]
+
+CUTOFFS = (1, 3, 5, 10, 30, 50)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -30,3 +36,12 @@ class Gold:
     # The events that hold the answer, in order, for the gold-evidence control.
     event_ids: tuple[str, ...] = ()
     answer: GoldAnswer | None = None
+    formula: Formula = "ours"
+    # Metrics are given at each of these that is below top-k, and at top-k.
+    cutoffs: tuple[int, ...] = CUTOFFS
+    # For each unit, how many the memory had been told of when the question was asked.
+    candidates: Mapping[str, int] = field(default_factory=dict)
+    # For each unit, the evidence as the file lists it, faults included. For `locomo_official`.
+    listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Why there is nothing to find, when that is so.
+    why_empty: str = "the data set names no evidence for this question"

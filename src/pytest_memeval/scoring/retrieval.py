@@ -1,0 +1,163 @@
+"""Scoring a benchmark's questions by what the engine retrieved."""
+
+from collections.abc import Hashable, Sequence, Set
+
+from pytest_memeval.contract import Event, Query
+from pytest_memeval.play.recording import Recording, Reply
+from pytest_memeval.scoring.citations import Citations, Citer
+from pytest_memeval.scoring.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
+from pytest_memeval.scoring.retrieval_scores import retrieval_scores
+from pytest_memeval.suites.benchmarks.gold import Gold
+from pytest_memeval.suites.case import Ask, Case, Ingest, Probe
+from pytest_memeval.text import count_tokens, plural, shorten
+
+_MOST_TOLD = 5
+_MOST_NAMED = 8
+
+_WARNINGS = {
+    "attributed_by_text": "The engine gave evidence without source ids, so it was traced to "
+    "events by its text. Return `source_ids` for figures that rest on the engine's own word.",
+    "unattributed_evidence": "Some evidence has no source ids and does not repeat what was told, "
+    "so its retrieval figures are null. Return `source_ids`, or judge answers with a reader.",
+    "unknown_source_ids": "The engine cited ids that it was never given. "
+    "Put the `id` of each event in `source_ids`.",
+    "ranking_too_short": "LongMemEval's session figures read down a ranking of turns until it "
+    "covers K sessions. Where top-k turns cover fewer, they are null. Raise --memeval-top-k.",
+}
+
+
+def score_retrieval(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
+    """Probe id -> its score. Every probe must expect `Gold` and have a reply."""
+    golds = {probe.ref.id: probe.expect for probe in probes if isinstance(probe.expect, Gold)}
+    scorer = _Scorer(case, recording, {name for gold in golds.values() for name in gold.event_ids})
+    return {p.ref.id: scorer.score(p.reads[0], golds[p.ref.id]) for p in probes}
+
+
+class _Scorer:
+    def __init__(self, case: Case, recording: Recording, gold_events: Set[str]) -> None:
+        self._case, self._recording = case, recording
+        self._citer = Citer(case, "source_ids" in recording.capabilities)
+        self._queries: dict[str, Query] = {}
+        self._events: dict[str, Event] = {}
+        # The gold events that were ingested only after each question, by a date cut-off.
+        self._told_before: dict[str, int] = {}
+        self._order: dict[str, int] = {}
+        for place, step in enumerate(case.steps):
+            if isinstance(step, Ask):
+                self._queries[step.id] = step.query
+                self._told_before[step.id] = place
+            elif isinstance(step, Ingest):
+                for event in step.events:
+                    if event.id in gold_events:
+                        self._events[event.id] = event
+                        self._order[event.id] = place
+        # The same few hundred texts come back for every question of a conversation.
+        self._shown: dict[tuple[str, str | None], Retrieved] = {}
+
+    def score(self, read: str, gold: Gold) -> Score:
+        query, reply = self._queries[read], self._recording.replies[read]
+        cited = self._citer.cite(reply.evidence, query.scope)
+        wanted = gold.ids.get(gold.unit, frozenset())
+        score = Score(
+            outcome="unsupported",
+            asked=Moment(time=query.now.isoformat(), action="ask", text=_short(query.text)),
+            expected=_expected(gold, wanted),
+            evidence=self._retrieved(reply, cited, gold, query.top_k),
+            context_tokens=sum([count_tokens(item.text) for item in reply.evidence]),
+        )
+        if not wanted and gold.formula != "locomo_official":
+            score.reason = f"not scored for retrieval: {gold.why_empty}"
+            return score
+        score.scores = retrieval_scores(gold, cited, self._case.units, query.top_k)
+        score.candidates = dict(gold.candidates)
+        score.basis = cited.basis
+        score.warnings = _warnings(cited, None in score.scores.values())
+        if cited.basis is None:
+            score.scores = dict.fromkeys(score.scores)
+            score.reason = "the evidence has no source ids, and does not repeat what was told"
+        else:
+            self._decide(score, read, gold, cited)
+        return score
+
+    def _decide(self, score: Score, read: str, gold: Gold, cited: Citations) -> None:
+        top_k = self._queries[read].top_k
+        wanted = frozenset(gold.listed.get(gold.unit, ()))
+        if gold.formula != "locomo_official":
+            wanted = gold.ids[gold.unit]
+        units = self._case.units.get(gold.unit, {})
+        depth = None if self._recording.uncut else top_k
+        missed = wanted.difference(cited.ranking(units, depth))
+        if wanted and not missed:
+            score.outcome = "passed"
+            return
+        score.outcome = "failed"
+        events = [name for name in gold.event_ids if units.get(name) in missed]
+        score.told = [_moment(self._events[e]) for e in events[:_MOST_TOLD] if e in self._events]
+        if not wanted:
+            score.reason = "LoCoMo's own code counts a question with no evidence as a miss"
+            score.cause = "faulty_gold"
+            return
+        found = f"{len(wanted) - len(missed)} of {plural(len(wanted), f'gold {gold.unit}')}"
+        score.reason = f"found {found} in the top {top_k}; missed {_named(missed)}"
+        score.cause = self._cause(read, cited, gold, events)
+
+    def _cause(self, read: str, cited: Citations, gold: Gold, events: Sequence[str]) -> str:
+        reply, asked = self._recording.replies[read], self._told_before[read]
+        if not events:
+            return "faulty_gold"
+        if any(self._order.get(event, asked) >= asked for event in events):
+            return "after_cutoff"
+        if any(event in self._recording.refusals for event in events):
+            return "refused"
+        units = self._case.units[gold.unit]
+        missed: set[Hashable] = {units[event] for event in events}
+        if reply.over_budget:
+            dropped = self._citer.cite(reply.over_budget, self._queries[read].scope)
+            if missed.intersection(dropped.ranking(units)):
+                return "over_budget"
+        return "ranked_low" if missed <= set(cited.ranking(units)) else "not_retrieved"
+
+    def _retrieved(self, reply: Reply, cited: Citations, gold: Gold, top_k: int) -> list[Retrieved]:
+        units, wanted = self._case.units.get(gold.unit, {}), gold.ids.get(gold.unit, ())
+        shown = []
+        for item, events in zip(reply.evidence[:top_k], cited.items, strict=False):
+            note = None if events else "untraced"
+            for event in events:
+                if units.get(event) in wanted:
+                    note = "gold"
+            if (known := self._shown.get((item.text, note))) is None:
+                known = self._shown[item.text, note] = Retrieved(text=_short(item.text), note=note)
+            shown.append(known)
+        return shown
+
+
+def _warnings(cited: Citations, has_nulls: bool) -> dict[str, str]:
+    applies = {
+        "attributed_by_text": cited.basis == "text" and bool(cited.items),
+        "unattributed_evidence": cited.basis is None,
+        "unknown_source_ids": cited.foreign,
+        "ranking_too_short": has_nulls,
+    }
+    return {code: _WARNINGS[code] for code, raised in applies.items() if raised}
+
+
+def _expected(gold: Gold, wanted: Set[str]) -> str | None:
+    parts = [f"{gold.unit} {_named(wanted)}"] if wanted else []
+    if gold.answer and gold.answer.text:
+        parts.append(f"answer: {gold.answer.text}")
+    return _short("; ".join(parts)) or None
+
+
+def _named(ids: Set[str]) -> str:
+    more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
+    return ", ".join(sorted(ids)[:_MOST_NAMED]) + more
+
+
+def _moment(event: Event) -> Moment:
+    action = event.role if event.source == "chat" else event.source
+    text = f"{event.speaker}: {event.text}" if event.speaker else event.text
+    return Moment(time=event.time.isoformat(), action=action, text=_short(text))
+
+
+def _short(text: str) -> str:
+    return shorten(text, SHOWN_CHARACTERS)

@@ -1,0 +1,65 @@
+"""What every benchmark's reader produces: a history, and the questions about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pytest_memeval.contract import Role, Source
+from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.suites.case import ProbeRef
+
+
+@dataclass(kw_only=True, slots=True)
+class Message:
+    # Unique in its history.
+    id: str
+    text: str
+    time: datetime
+    role: Role = "user"
+    speaker: str | None = None
+    # Unit of retrieval, such as "turn" or "session" -> the id of the one that holds it.
+    units: Mapping[str, str]
+
+
+@dataclass(kw_only=True, slots=True)
+class Session:
+    """One call of `ingest`: a chat session, a day's emails or a document."""
+
+    id: str
+    time: datetime
+    messages: Sequence[Message]
+    source: Source = "chat"
+
+
+@dataclass(kw_only=True, slots=True)
+class Question:
+    id: str
+    text: str
+    now: datetime
+    answer: GoldAnswer | None
+    # The messages that hold the answer. Their units are the gold.
+    evidence: Sequence[Message] = ()
+    # The gold of any unit for which that would be too much.
+    narrowed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # See `Gold`.
+    listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    why_empty: str = "the data set names no evidence for this question"
+    # It is asked once this many sessions are in. None means all of them.
+    after: int | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class History:
+    # In the order in which they are ingested.
+    sessions: Sequence[Session]
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entry:
+    """What collection knows of a history. `probes` has the ids of the questions to ask."""
+
+    id: str
+    digest: str
+    probes: tuple[ProbeRef, ...]
+    read: Callable[[], History]

@@ -1,0 +1,54 @@
+"""Running a benchmark without pytest's machinery."""
+
+from importlib import import_module
+from pathlib import Path
+from statistics import fmean
+
+from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.scoring.score import score_case
+from pytest_memeval.suites.case import Ask, Ingest
+from pytest_memeval.suites.suite import SuiteRequest
+
+SMOKE = Path(__file__).parents[2] / "suites" / "smoke"
+
+
+def load(name, data=None, tier=None, profile="default", top_k=None, budget=None, **options):
+    request = SuiteRequest(
+        name=name,
+        tier=tier or (None if data else "smoke"),
+        data=data,
+        profile=profile,
+        top_k=top_k,
+        budget=budget,
+        options=options,
+    )
+    return import_module(f"pytest_memeval.suites.benchmarks.{name}").load(request)
+
+
+def run(suite, adapter, uncut=False):
+    """(case id, probe id) -> score."""
+    scores = {}
+    for ref in suite.cases:
+        case = ref.load()
+        recording = play(case, adapter, PlayOptions(uncut=uncut))
+        assert recording.error is None, recording.error
+        for probe, score in score_case(case, recording, case.probes).items():
+            scores[ref.id, probe] = score
+    return scores
+
+
+def mean(scores, name):
+    return fmean(score.scores[name] for score in scores.values() if name in score.scores)
+
+
+def events_of(case):
+    return [event for step in case.steps if isinstance(step, Ingest) for event in step.events]
+
+
+def queries_of(case):
+    return [step.query for step in case.steps if isinstance(step, Ask)]
+
+
+def golds_of(suite):
+    """(case id, probe id) -> gold."""
+    return {(ref.id, p.ref.id): p.expect for ref in suite.cases for p in ref.load().probes}
