@@ -1,0 +1,156 @@
+"""What changed between two reports, and whether it is more than chance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import fsum
+
+from pytest_memeval.report.envelope import Interval, Report
+from pytest_memeval.report.gate import Gate
+from pytest_memeval.report.grouping import OWN_SUITES, axis_order, grouped
+from pytest_memeval.report.metrics import SCORED, clusters_of, metric_names, values_of
+from pytest_memeval.report.pairing import Pair, Pairing, pair_reports
+from pytest_memeval.report.significance import FALSE_ALARM_RATE, Finding, find_drops
+from pytest_memeval.text import plural
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One metric, over the probes that both reports measured."""
+
+    metric: str
+    before: float
+    after: float
+    interval: Interval | None
+    pairs: int
+    # The total change in each case. Cases are played apart, so their noise is independent.
+    by_case: Sequence[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test:
+    # None for the whole suite.
+    axis: str | None
+    change: Change
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pairing: Pairing
+    # The whole suite first. Empty if no probe was measured in both reports.
+    tests: Sequence[Test]
+
+    def other_changes(self) -> list[Change]:
+        pairs = self.pairing.pairs
+        names = metric_names([after for _, after in pairs])
+        others = [name for name in names if name != self.pairing.suite.deciding_metric]
+        return [change for name in others if (change := change_in(pairs, name))]
+
+    def flips(self) -> dict[str, list[str]]:
+        """Probe ids by what happened to them. With several runs, by the balance of those."""
+        found: dict[str, list[str]] = {
+            kind: [] for kind in ("regressed", "newly_passing", "newly_unsupported", "errored")
+        }
+        for id, pairs in sorted(grouped(self.pairing.pairs, lambda pair: pair[1].id).items()):
+            outcomes = [(before.outcome, after.outcome) for before, after in pairs]
+            gain = outcomes.count(("failed", "passed")) - outcomes.count(("passed", "failed"))
+            if gain:
+                found["newly_passing" if gain > 0 else "regressed"].append(id)
+            if any(was in SCORED and now == "unsupported" for was, now in outcomes):
+                found["newly_unsupported"].append(id)
+            if any(now == "errored" for _, now in outcomes):
+                found["errored"].append(id)
+        found["new_or_changed"] = list(self.pairing.unpaired)
+        return {kind: ids for kind, ids in found.items() if ids}
+
+
+def compare_reports(earlier: Report, later: Report) -> list[Comparison]:
+    pairings = list(pair_reports(earlier, later))
+    level = FALSE_ALARM_RATE / max(1, sum(bool(pairing.pairs) for pairing in pairings))
+    return [Comparison(pairing, _tests(pairing, level)) for pairing in pairings]
+
+
+def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
+    olds, news = (values_of([pair[side] for pair in pairs], metric) for side in (0, 1))
+    rows = [
+        (result, old, new)
+        for (_, result), old, new in zip(pairs, olds, news, strict=True)
+        if old is not None and new is not None
+    ]
+    if not rows:
+        return None
+    clusters = clusters_of([result for result, _, _ in rows])
+    cases = grouped(rows, lambda row: row[0].case).values()
+    return Change(
+        metric=metric,
+        before=fsum(old for _, old, _ in rows) / len(rows),
+        after=fsum(new for _, _, new in rows) / len(rows),
+        interval=clusters.change_interval([new - old for _, old, new in rows]),
+        pairs=len(rows),
+        by_case=[fsum(new - old for _, old, new in case) for case in cases],
+    )
+
+
+def _tests(pairing: Pairing, level: float) -> list[Test]:
+    metric = pairing.suite.deciding_metric
+    if not (whole := change_in(pairing.pairs, metric)):
+        return []
+    by_axis = grouped(pairing.pairs, lambda pair: pair[1].axis)
+    axes = {
+        axis: change
+        for axis in sorted(by_axis, key=axis_order)
+        # A lone axis is the whole suite again.
+        if axis and len(by_axis) > 1 and (change := change_in(by_axis[axis], metric))
+    }
+    pooled, findings = find_drops(whole.by_case, {a: c.by_case for a, c in axes.items()}, level)
+    return [
+        Test(axis=None, change=whole, finding=pooled),
+        *(Test(axis=axis, change=axes[axis], finding=findings[axis]) for axis in axes),
+    ]
+
+
+def comparison_gates(comparisons: Sequence[Comparison]) -> Iterator[Gate]:
+    # The user's first own test must not turn CI red for want of an earlier result.
+    required = [c for c in comparisons if c.tests or c.pairing.suite.name not in OWN_SUITES]
+    if not required:
+        message = "Nothing to measure: no probe was scored in both reports."
+        yield Gate(kind="compare", name="earlier report", status="failed", message=message)
+    for comparison in required:
+        yield from _gates(comparison)
+
+
+def _gates(comparison: Comparison) -> Iterator[Gate]:
+    suite, engine = comparison.pairing.suite.name, comparison.pairing.engine
+    flips = comparison.flips()
+
+    def failed(name: str, message: str) -> Gate:
+        return Gate(
+            kind="compare", name=name, suite=suite, engine=engine, status="failed", message=message
+        )
+
+    if not comparison.tests:
+        yield failed(suite, "Nothing to measure: no probe was scored in both reports.")
+    for test in comparison.tests:
+        yield Gate(
+            kind="compare",
+            name=test.axis or suite,
+            suite=suite,
+            engine=engine,
+            status=test.finding.status,
+            message=_describe(test),
+            probes={} if test.axis else flips,
+        )
+    # Dropping out of the denominator must not pass for holding steady.
+    if lost := flips.get("newly_unsupported"):
+        gate = failed("coverage", f"{plural(len(lost), 'probe')} can no longer be scored.")
+        yield gate.model_copy(update={"probes": {"newly_unsupported": lost}})
+
+
+def _describe(test: Test) -> str:
+    change, finding = test.change, test.finding
+    moved = f"{change.metric} went from {change.before:.3f} to {change.after:.3f}"
+    if finding.status == "underpowered":
+        cases = plural(len(change.by_case), "case")
+        return f"{moved}. Not tested: it has {cases}, and a test needs {finding.cases_needed}."
+    meaning = "a drop beyond chance" if finding.status == "failed" else "no drop beyond chance"
+    return f"{moved}: {meaning} (p = {finding.p_value:.2g}, limit {finding.level:.2g})."

@@ -1,0 +1,66 @@
+"""The gates that settings ask for: floors, and the comparison with an earlier report."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pytest_memeval.errors import InputError
+from pytest_memeval.report.envelope import Report
+from pytest_memeval.report.floors import check_floors, floor_gates
+from pytest_memeval.report.gate import Gate
+from pytest_memeval.report.grouping import OWN_SUITES
+from pytest_memeval.report.provenance import describe_models, describe_suite
+from pytest_memeval.report.scrub import scrub
+from pytest_memeval.report.storage import load_report
+from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.suite import Suite
+
+
+def check_gate_settings(settings: Settings, suites: Sequence[Suite]) -> None:
+    """Raise InputError now for a gate that could not be decided after the run."""
+    check_floors(settings, suites)
+    if settings.compare is None:
+        return
+    earlier = load_report(settings.compare)
+    for suite in suites:
+        if problem := _incomparable(earlier, settings, suite):
+            raise InputError(
+                f"{settings.compare} cannot be compared with this run: {problem}. "
+                "Use the same settings, or make a new report to compare with."
+            )
+
+
+def _incomparable(earlier: Report, settings: Settings, suite: Suite) -> str | None:
+    from pytest_memeval.report.pairing import Conditions
+
+    before = next((s for s in earlier.suites if s.name == suite.name and s.selected), None)
+    if before is None:
+        return None if suite.name in OWN_SUITES else f"it has no results for {suite.name}"
+    now = Conditions(
+        suite=describe_suite(suite),
+        seed=settings.seed,
+        profile=settings.profile,
+        models=describe_models(settings),
+    )
+    if differences := Conditions.of(earlier, before).differences(now):
+        return f"in {suite.name}, {'; '.join(differences)}"
+    hashes = {probe.case_hash for probe in earlier.probes if probe.suite == suite.name}
+    if suite.name not in OWN_SUITES and hashes.isdisjoint(case.hash for case in suite.cases):
+        return f"no case of {suite.name} is the same in both, so its data or options differ"
+    return None
+
+
+def configured_gates(report: Report, settings: Settings, root: Path) -> Iterator[Gate]:
+    for key, floor in sorted(settings.fail_under.items()):
+        yield from floor_gates(report, key, floor)
+    if settings.compare is None:
+        return
+    from pytest_memeval.report.comparison import compare_reports, comparison_gates
+
+    try:
+        earlier = load_report(settings.compare)
+    except InputError as error:
+        # It was readable when the run began. This run's results are still worth a report.
+        message = scrub(str(error), root)
+        yield Gate(kind="compare", name="earlier report", status="failed", message=message)
+    else:
+        yield from comparison_gates(compare_reports(earlier, report))
