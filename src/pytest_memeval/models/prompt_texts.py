@@ -3,6 +3,8 @@
 Changing a word changes its hash, and so which runs can be compared.
 """
 
+from pytest_memeval.suites.streammembench.prompts import JUDGE_PROMPTS as STREAM_PROMPTS
+
 # What a reader says to abstain. LoCoMo's scorer looks for these very words.
 ABSTENTION = "No information available."
 
@@ -139,4 +141,5 @@ Reply with one word and nothing else: YES or NO.""",
         "value as history is not to give it as the answer.",
         reference="what is expected of it",
     ),
+    **STREAM_PROMPTS,
 }

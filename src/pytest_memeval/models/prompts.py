@@ -15,7 +15,7 @@ _LARGEST_FILE = 100_000
 _SLOT = re.compile(r"\{\{|\}\}|\{(\w*)\}")
 # What could close or open one of the tags that the built-in prompts put around each text.
 _TAG = re.compile(
-    r"<(?=\s*/?\s*(?:memory|memories|question|reference|response|criterion|event)\b)", re.IGNORECASE
+    r"<(?=\s*/?\s*(?:memories|question|reference|response|criterion|event)\b)", re.IGNORECASE
 )
 
 
