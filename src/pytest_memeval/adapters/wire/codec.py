@@ -62,7 +62,7 @@ def excerpt(line: bytes) -> str:
     return f"`{one_line(redact(line[:2000].decode(errors='replace')), 120)}`"
 
 
-def encode(value: object) -> Any:
+def encode(value: Any) -> Any:
     """A value of the contract's types as JSON. Every field is written, unset ones as null."""
     if value is None or isinstance(value, str | int | float):
         return value
@@ -70,7 +70,7 @@ def encode(value: object) -> Any:
         return value.isoformat()
     if isinstance(value, Sequence):
         return [encode(item) for item in value]
-    return {name: encode(getattr(value, name)) for name, _, _ in members(type(value))}
+    return {name: encode(getattr(value, name)) for name, _, _ in members(value.__class__)}
 
 
 def decode(kind: Any, value: object, place: str) -> Any:

@@ -6,6 +6,7 @@ and no other engine is ever sent a message of it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Any
 
 from pytest_memeval.adapters.wire.codec import Malformed, Message, decode, take
@@ -94,3 +95,10 @@ def identity_of(hello_ack: Message) -> dict[str, str]:
     identity = take(hello_ack, "identity", dict | None) or {}
     keys = {"name": "id", "version": "version"}
     return {ours: str(identity[theirs]) for ours, theirs in keys.items() if identity.get(theirs)}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -14,7 +14,7 @@ from pytest_memeval.adapters.wire.pipe import Launch, Pipe
 from pytest_memeval.adapters.wire.protocol import offer_of
 from pytest_memeval.adapters.wire.remote import RemoteAdapter
 from pytest_memeval.errors import EngineError, InputError
-from pytest_memeval.redact import is_secret_name, redact, redact_data, remember_secret
+from pytest_memeval.redact import redact, redact_data
 from pytest_memeval.tables import Table, read_table
 from pytest_memeval.text import one_line, printable
 
@@ -47,9 +47,6 @@ def split_command(command: str) -> list[str]:
 def open_command(
     command: Sequence[str], settings: StdioSettings, request: EngineRequest
 ) -> Iterator[object]:
-    for name, value in (*settings.env.items(), *settings.config.items()):
-        if is_secret_name(name) and isinstance(value, str):
-            remember_secret(value)
     launch = Launch(
         command=command,
         env=settings.env,

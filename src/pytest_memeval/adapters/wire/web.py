@@ -1,0 +1,85 @@
+"""Sending JSON to a server, with errors that a user can act on."""
+
+import os
+from typing import NamedTuple
+
+import httpx
+
+from pytest_memeval.adapters.wire.codec import MOST_MESSAGE_BYTES, Message, dump_message
+from pytest_memeval.adapters.wire.protocol import is_loopback
+from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.redact import redact, remember_secret
+
+_CONNECT_SECONDS = 10
+
+
+class Response(NamedTuple):
+    status: int
+    # At most a little more than the limit of a message.
+    body: bytes
+
+
+class Web:
+    """Nothing is retried, since a write that is sent twice may be stored twice."""
+
+    def __init__(self, url: str, api_key: str | None, time_limit: float | None) -> None:
+        self.shown = redact(url)
+        self._url = _parsed(url)
+        self.path = self._url.path
+        headers = {"Content-Type": "application/json"}
+        if api_key:
+            remember_secret(api_key := api_key.strip())
+            if not (api_key.isascii() and api_key.isprintable()):
+                raise InputError(f"{self.shown}: `api_key` holds characters that no header can.")
+            headers["Authorization"] = f"Bearer {api_key}"
+        self._time_limit = time_limit
+        # A proxy that the environment names cannot reach this machine's loopback.
+        local = is_loopback(self._url.host)
+        self._client = httpx.Client(
+            headers=headers, transport=httpx.HTTPTransport() if local else None
+        )
+
+    def send(self, message: Message | None, path: str = "", limit: float | None = None) -> Response:
+        """POST `message`, or with None, GET."""
+        limit = min(filter(None, [limit, self._time_limit]), default=None)
+        url = self._url.copy_with(path=self.path.rstrip("/") + path) if path else self._url
+        try:
+            with self._client.stream(
+                "GET" if message is None else "POST",
+                url,
+                content=None if message is None else dump_message(message),
+                timeout=httpx.Timeout(limit, connect=_CONNECT_SECONDS),
+            ) as response:
+                body = bytearray()
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > MOST_MESSAGE_BYTES:
+                        break
+                return Response(response.status_code, bytes(body))
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            problem = f"cannot be reached ({error}). Start the server, or check the address"
+        except httpx.TimeoutException:
+            problem = f"did not reply within {limit:g} s. If it needs more, raise --memeval-timeout"
+        except httpx.HTTPError as error:
+            problem = f"broke off its reply ({type(error).__name__}: {error})"
+        raise EngineError(f"{self.shown} {problem}.")
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def refuse_workers(reason: str) -> None:
+    """For a server that has room for one client: workers would erase each other's data."""
+    if os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1") != "1":
+        raise InputError(f"{reason}, so workers would erase each other's data. Run without -n.")
+
+
+def _parsed(url: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url)
+        parsed.host.encode("idna")
+        if parsed.host and parsed.scheme in ("http", "https") and (parsed.port or 0) < 2**16:
+            return parsed
+    except (httpx.InvalidURL, UnicodeError):
+        pass
+    raise InputError(f"{redact(url)!r} is not a URL such as http://127.0.0.1:8765.")

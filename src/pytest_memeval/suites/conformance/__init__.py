@@ -1,0 +1,1 @@
+"""Checks of an adapter, not of its engine."""
