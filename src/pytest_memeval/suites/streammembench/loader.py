@@ -11,11 +11,12 @@ from pytest_memeval.suites.streammembench.cases import Participant
 from pytest_memeval.suites.streammembench.days import read_stream
 from pytest_memeval.suites.streammembench.layout import Release, find_releases, list_release
 from pytest_memeval.suites.streammembench.options import TABLE, Options, read_options
+from pytest_memeval.suites.streammembench.prompts import READER_PROMPT
 from pytest_memeval.suites.streammembench.stream import Language
 from pytest_memeval.suites.suite import CaseRef, Suite, SuiteRequest
 
 NAME = "streammembench"
-METRICS = ("fidelity", "initial_evidence_use", "feedback_incorporation", "followup_reuse")
+_METRICS = ("fidelity", "initial_evidence_use", "feedback_incorporation", "followup_reuse")
 
 _TOP_K = 10
 _PUBLISHED = {"days": 42, "segments": 3347, "anchors": 8107}
@@ -39,10 +40,12 @@ _SMOKE = (
 def load(request: SuiteRequest) -> Suite:
     options = read_options(request.options)
     tier = _tier(request)
-    bundled = tier == "smoke"
-    path = builtin_suites_folder() / NAME if bundled or not request.data else request.data
+    bundled = request.data is None
+    path = request.data or builtin_suites_folder() / NAME
     releases = _choose(path, options.language, several=bundled)
-    cases, counts = _read(releases, options, first_day_only=tier == "mini")
+    if not bundled:
+        releases = {language: _cut(release, tier) for language, release in releases.items()}
+    cases, counts = _read(releases, options)
     if not cases:
         raise InputError(f"{path}: holds no evidence anchors. Get the whole release.")
     warnings = {"loader_unverified": _UNVERIFIED}
@@ -66,13 +69,14 @@ def load(request: SuiteRequest) -> Suite:
         headline="followup_reuse",
         whole=tier == "full" and counts == _PUBLISHED and not left_out,
         stratum="evidence_type",
-        protocols={**dict.fromkeys(METRICS, "streammembench-like"), "fidelity_by_query": "ours"},
+        protocols={**dict.fromkeys(_METRICS, "streammembench-like"), "fidelity_by_query": "ours"},
         departures=(*_DEPARTURES, *left_out),
         warnings=warnings,
         details={
             "options": options.model_dump(),
             "languages": list(releases),
             "counts": counts,
+            "built_in_reader_prompt_sha256": sha256(READER_PROMPT.encode()).hexdigest(),
             "licence": "MIT" if bundled else "EgoLife's terms",
             "credit": "Model-written for pytest-memeval." if bundled else _CREDIT,
         },
@@ -115,8 +119,16 @@ def _language(release: Release) -> Language:
     return "zh" if len(_CHINESE.findall(text)) > len(text) / 5 else "en"
 
 
+def _cut(release: Release, tier: str) -> Release:
+    """A smaller tier is the start of a stream, so that no anchor lacks its history."""
+    if tier == "full":
+        return release
+    first_days = [(name, days[:1]) for name, days in release.items()]
+    return dict(first_days[:1] if tier == "smoke" else first_days)
+
+
 def _read(
-    releases: dict[Language, Release], options: Options, *, first_day_only: bool
+    releases: dict[Language, Release], options: Options
 ) -> tuple[list[CaseRef], dict[str, int]]:
     cases: dict[str, CaseRef] = {}
     counts: Counter[str] = Counter()
@@ -124,12 +136,9 @@ def _read(
     for language, release in releases.items():
         for name, days in release.items():
             participant = Participant(
-                name=name,
-                language=language,
-                days=days[:1] if first_day_only else days,
-                left_out=options.leave_out,
+                name=name, language=language, days=days, left_out=options.leave_out
             )
-            stream = read_stream(participant.days)
+            stream = read_stream(days)
             case = participant.reference(stream)
             if cases.setdefault(case.id, case) is not case:
                 raise InputError(
@@ -138,7 +147,7 @@ def _read(
                 )
             anchors = [f"{case.id}::{one.id}" for segment in stream for one in segment.anchors]
             unknown.difference_update(anchors)
-            counts.update(days=len(participant.days), segments=len(stream), anchors=len(anchors))
+            counts.update(days=len(days), segments=len(stream), anchors=len(anchors))
     if unknown:
         raise InputError(
             f"{TABLE}: leave_out: this tier has no anchor {min(unknown)!r}. "

@@ -1,0 +1,67 @@
+"""Who answers and who judges, by the run's settings."""
+
+from pytest_memeval.models.meter import Meter
+from pytest_memeval.models.prompts import Prompt, judge_prompts, reader_prompt
+from pytest_memeval.models.settings import AnswerSettings, judge_model
+from pytest_memeval.run.job import Job
+from pytest_memeval.run.runner import Runner
+from pytest_memeval.scoring.stream.judges import Judge, ModelJudge, OverlapJudge
+from pytest_memeval.scoring.stream.readers import LocalReader, ModelReader, QuotingReader, Reader
+from pytest_memeval.suites.streammembench.prompts import JUDGE_PROMPTS, READER_PROMPT
+from pytest_memeval.suites.streammembench.stream import Language
+
+_NO_READER = (
+    "No model answered StreamMemBench's requests: each answer is a quote from the evidence. "
+    "The scores say what was retrieved. Set [answer] for real answers."
+)
+_NO_JUDGE = (
+    "StreamMemBench was judged by token overlap, the benchmark's own smoke test, in which an "
+    "echo of the feedback scores. Set [judge.model] for scores worth publishing."
+)
+
+
+def choose_reader(runner: Runner, job: Job, meter: Meter, *, uncut: bool) -> Reader | None:
+    """None when the engine gives its own answers."""
+    answer = runner.settings.answer
+    if answer.mode == "sut":
+        return None
+    if answer.mode == "harness" and answer.model:
+        model = runner.models.open(
+            answer.model, role="reader", meter=meter, arm=job.arm, run=job.run
+        )
+        return ModelReader(
+            model=model, prompt=stream_reader_prompt(answer), by_date=answer.order == "date"
+        )
+    # Uncut evidence has no ranking, so its start would be no answer.
+    return LocalReader() if answer.mode == "harness" or uncut else QuotingReader()
+
+
+def stream_reader_prompt(answer: AnswerSettings) -> Prompt:
+    return reader_prompt(answer) if answer.prompt else Prompt(READER_PROMPT)
+
+
+def choose_judge(runner: Runner, job: Job, meter: Meter, language: Language) -> Judge:
+    settings = judge_model(runner.settings.judge)
+    if settings is None:
+        return OverlapJudge(language)
+    return ModelJudge(
+        language=language,
+        models=runner.models,
+        model=runner.models.open(settings, role="judge", meter=meter, arm=job.arm, run=job.run),
+        prompts={n: Prompt(t) for n, t in JUDGE_PROMPTS.items()}
+        | judge_prompts(runner.settings.judge),
+        votes=votes_of(job),
+    )
+
+
+def votes_of(job: Job) -> int:
+    return int(job.suite.details["options"]["votes"])
+
+
+def warnings_about(reader: Reader | None, judge: Judge) -> dict[str, str]:
+    warnings = {}
+    if isinstance(reader, QuotingReader | LocalReader):
+        warnings["stream_no_reader"] = _NO_READER
+    if isinstance(judge, OverlapJudge):
+        warnings["stream_deterministic"] = _NO_JUDGE
+    return warnings

@@ -1,0 +1,1 @@
+"""StreamMemBench's reader, simulated user and metrics."""

@@ -1,0 +1,54 @@
+"""Answering a request from evidence, when the engine gives no answers of its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pytest_memeval.contract import Evidence
+from pytest_memeval.models.client import Model
+from pytest_memeval.models.prompt_texts import STYLES
+from pytest_memeval.models.prompts import Prompt
+from pytest_memeval.scoring.answers import local
+from pytest_memeval.scoring.answers.reader import _date, _shown, in_date_order
+from pytest_memeval.text import cut_to_tokens
+
+# Answers are stored and retrieved again, so quotes without a limit would grow at every anchor.
+QUOTED_TOKENS = 200
+
+
+class QuotingReader:
+    """Stands in when no answers are asked for: the answer is the start of the evidence."""
+
+    def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
+        lines = (line for text in _current(evidence) for line in text.splitlines())
+        return cut_to_tokens("\n".join(dict.fromkeys(lines)), QUOTED_TOKENS)
+
+
+class LocalReader:
+    def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
+        return cut_to_tokens(local.read(request, _current(evidence)), QUOTED_TOKENS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelReader:
+    model: Model
+    prompt: Prompt
+    by_date: bool
+
+    def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
+        items = in_date_order(evidence) if self.by_date else evidence
+        return self.model.chat(
+            self.prompt.fill(
+                memories="\n\n".join(map(_shown, items)) or "(none)",
+                date=_date(now),
+                question=request,
+                style=STYLES["brief"],
+            )
+        )
+
+
+Reader = QuotingReader | LocalReader | ModelReader
+
+
+def _current(evidence: Sequence[Evidence]) -> list[str]:
+    return [item.text for item in evidence if item.current is not False]
