@@ -200,6 +200,8 @@ class Player:
     def _export(self, step: Export) -> Reply:
         items = listed("export", self._optional("export", self._aliases.request(step.request)))
         evidence = tuple(self._restore("export", item) for item in items)
+        # Forget the items that the engine no longer holds, or made afresh for this call.
+        self._restored = {id(i): known for i in items if (known := self._restored.get(id(i)))}
         return Reply(evidence=evidence, returned=len(items), left_out=self._left_out)
 
     def _restore(self, method: str, item: object) -> Evidence:

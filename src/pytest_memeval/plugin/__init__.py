@@ -1,1 +1,38 @@
-"""The pytest plugin."""
+"""The pytest plugin. Every pytest run imports this module, so it loads next to nothing."""
+
+from pathlib import Path
+
+import pytest
+
+from pytest_memeval.plugin import hookspec, marks, options
+
+SCENARIO_FILE_ENDINGS = (".memeval.yaml", ".memeval.yml")
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hookspec)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    options.add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    marks.register_marks(config)
+    asked_for_help = any(config.getoption(name, False) for name in ("help", "markers"))
+    if config.getoption("memeval_sut") and not asked_for_help:
+        from pytest_memeval.plugin.activation import activate
+
+        activate(config)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.lower().endswith(SCENARIO_FILE_ENDINGS):
+        return None
+    if parent.config.getoption("memeval_sut"):
+        from pytest_memeval.plugin.nodes import ScenarioFile
+
+        return ScenarioFile.from_parent(parent, path=file_path)
+    from pytest_memeval.plugin.idle import IdleScenarioFile
+
+    return IdleScenarioFile.from_parent(parent, path=file_path)

@@ -81,7 +81,7 @@ def write_baseline(baseline: Baseline, path: Path) -> None:
 
 
 def _snapshots(path: Path) -> dict[str, tuple[int, str]]:
-    """Name -> (line, text). syrupy's own reader skips a damaged entry, which would open the gate."""
+    """Name -> (line, text). syrupy's reader skips a damaged entry, which would open the gate."""
     snapshots: dict[str, tuple[int, str]] = {}
     name, start, lines = None, 0, list[str]()
     for number, line in enumerate(read_text(path, limit=MOST_BYTES).split("\n"), 1):

@@ -54,7 +54,7 @@ class Checkpoint:
             write_atomic(folder / _CHECKPOINT, json.dumps(header) + "\n")
         except OSError as error:
             raise InputError(
-                f"{runs}: cannot be written ({error.strerror}). Each run keeps its checkpoint there."
+                f"{runs}: cannot be written ({error.strerror}). Runs keep their checkpoints there."
             ) from None
         return checkpoint
 
@@ -97,16 +97,14 @@ class Checkpoint:
         except OSError as error:
             raise StopRun(f"{path}: cannot be written ({error.strerror}).") from None
 
-    def close(self, *, finished: bool) -> None:
+    def close(self, *, finished: bool, discard: bool = False) -> None:
+        """`discard` removes the folder, for a run that played nothing."""
         if finished:
             with suppress(OSError):
                 (self.folder / _FINISHED).touch()
         self._lock.release()
-
-    def discard(self) -> None:
-        """Remove the folder of a run that played nothing."""
-        self._lock.release()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        if discard:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def read_header(folder: Path) -> Mapping[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_memeval.run.ledger import JobKey
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult, Result, Score
 from pytest_memeval.suites.case import ProbeRef
 from pytest_memeval.suites.suite import CaseRef, Suite
@@ -18,6 +19,10 @@ class Job:
     arm: str = SUT_ARM
     run: int = 1
     seed: int = 0
+
+    @property
+    def key(self) -> JobKey:
+        return self.suite.name, self.case.id, self.engine, self.run
 
     def probe_id(self, probe: ProbeRef) -> str:
         return f"{self.suite.name}::{self.case.id}::{probe.id}"

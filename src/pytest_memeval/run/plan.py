@@ -1,6 +1,7 @@
 """From settings to the jobs of a run."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -87,10 +88,19 @@ class Plan:
         from pytest_memeval.suites.scenarios.files import load_files
 
         request = _request(self.settings, self.root, OWN_SCENARIOS, None, None)
-        return [
-            replace(load_files([path], replace(request, seed=seed)), name=OWN_SCENARIOS)
-            for seed in range(request.seed, request.seed + self.settings.runs)
-        ]
+        # Two files may use one name, so a case's id starts with its file's path.
+        place = Path(os.path.relpath(path, self.root)).as_posix().rsplit(".", 2)[0]
+        repeats = []
+        for seed in range(request.seed, request.seed + self.settings.runs):
+            suite = load_files([path], replace(request, seed=seed))
+            cases = [
+                replace(case, id=f"{place}/{case.id}", cluster=f"{place}/{case.cluster}")
+                for case in suite.cases
+            ]
+            repeats.append(
+                replace(suite, name=OWN_SCENARIOS, cases=cases, hash=digest([place, suite.hash]))
+            )
+        return repeats
 
     def scoring_settings(self, suite: str) -> dict[str, Any]:
         """The settings under which a probe's outcome holds. A baseline is tied to them."""

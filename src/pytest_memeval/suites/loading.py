@@ -28,8 +28,8 @@ def parse_choice(choice: str, added: AddedSuites) -> tuple[str, str | None]:
     return name, tier or None
 
 
-def check_added_name(name: str) -> None:
-    if name in BUILTIN_SUITES or name in RESERVED_SUITES:
+def check_added_name(name: str, added: AddedSuites) -> None:
+    if name in (*BUILTIN_SUITES, *RESERVED_SUITES, *added):
         raise InputError(f"A plugin adds the suite {name!r}, but that name is taken.")
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise InputError(

@@ -1,0 +1,71 @@
+"""Turning the plugin on, once an engine is chosen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pytest
+
+from pytest_memeval.adapters.opening import settings_table
+from pytest_memeval.errors import InputError
+from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin.builtin_engines import builtin_fixtures
+from pytest_memeval.plugin.collection import Collection
+from pytest_memeval.plugin.marks import register_suite_mark
+from pytest_memeval.plugin.node_ids import NodeIds, take_prefixes
+from pytest_memeval.plugin.playing import Playing
+from pytest_memeval.plugin.state import STATE, RunState
+from pytest_memeval.redact import redact
+from pytest_memeval.run.excuses import Excuses
+from pytest_memeval.run.plan import Plan, make_plan
+from pytest_memeval.settings.load import load_settings
+from pytest_memeval.suites.loading import SuiteSource, check_added_name
+from pytest_memeval.text import printable
+
+
+def activate(config: pytest.Config) -> None:
+    with _as_usage_error():
+        plan = _plan(config)
+        state = config.stash[STATE] = RunState(
+            plan=plan,
+            node_ids=NodeIds(plan),
+            prefixes=take_prefixes(config),
+            excuses=Excuses(
+                plan=plan,
+                recording=bool(config.getoption("update_snapshots", False)),
+                command=f"{arguments.command(config, '-m', 'memeval')} --snapshot-update",
+            ),
+        )
+        state.node_ids.check_prefixes(state.prefixes)
+        plugins = config.pluginmanager
+        plugins.register(builtin_fixtures(plan), "memeval-engines")
+        plugins.register(Collection(state), "memeval-collection")
+        plugins.register(Playing(state), "memeval-playing")
+        if hasattr(config, "workerinput"):
+            from pytest_memeval.plugin.worker import Worker
+
+            plugins.register(Worker(state), "memeval-worker")
+        else:
+            from pytest_memeval.plugin.controller import start_controller
+
+            start_controller(config, state)
+
+
+def _plan(config: pytest.Config) -> Plan:
+    suts = config.getoption("memeval_sut")
+    options = arguments.option_settings(config)
+    settings = load_settings(config.rootpath, options, [settings_table(sut) for sut in suts])
+    added: dict[str, SuiteSource] = {}
+    for suites in config.hook.pytest_memeval_suites(config=config):
+        for name, source in suites.items():
+            check_added_name(name, added)
+            register_suite_mark(config, name)
+            added[name] = source
+    return make_plan(settings, suts, config.rootpath, added)
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise pytest.UsageError(printable(redact(str(error)))) from None

@@ -1,0 +1,90 @@
+"""From the command line to settings, and back to commands that a user can paste."""
+
+import shlex
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from pytest_memeval.errors import InputError
+from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for
+from pytest_memeval.redact import MASK, is_secret_name, redact
+from pytest_memeval.settings.load import settings_from, with_absolute_paths
+
+# These choose gates, controls and output. A probe comes out the same without them.
+_NOT_FOR_RERUNS = ("against", "fail_under", "compare", "report", "markdown")
+_SELECTORS = {"-m": "markexpr", "-k": "keyword", "--deselect": "deselect", "--lf": "lf"}
+
+
+def option_settings(config: pytest.Config) -> dict[str, Any]:
+    """What the options set, in the shape of the settings file."""
+    values: dict[str, Any] = {}
+    for assignment in config.getoption("memeval_set") or ():
+        _assign(values, assignment)
+    for setting in SETTING_OPTIONS:
+        if (value := config.getoption(f"memeval_{setting}")) is not None:
+            values[setting] = _floors(value) if setting == "fail_under" else value
+            try:
+                settings_from({setting: values[setting]}, config.rootpath, "")
+            except InputError as error:
+                problem = str(error).removeprefix(f": {setting}").lstrip(".: ")
+                raise InputError(f"{option_for(setting)}: {problem}") from None
+    return with_absolute_paths(values, config.invocation_params.dir)
+
+
+def command(config: pytest.Config, *arguments: str) -> str:
+    """A pytest command with `arguments`, and with the options that shape this run's results."""
+    return redact(shlex.join(["pytest", *arguments, *_shaping_options(config)]))
+
+
+def selection(config: pytest.Config, prefixes: list[str]) -> dict[str, str]:
+    """How this run narrows the suites down."""
+    chosen = {flag: config.getoption(name, None) for flag, name in _SELECTORS.items()}
+    if chosen["-m"] == "memeval":
+        del chosen["-m"]
+    chosen["ids"] = [prefix for prefix in prefixes if "::" in prefix]
+    return {
+        flag: " ".join(value) if isinstance(value, list) else str(value)
+        for flag, value in chosen.items()
+        if value
+    }
+
+
+def _shaping_options(config: pytest.Config) -> Iterator[str]:
+    for name in ("sut", *SETTING_OPTIONS, "set"):
+        given = config.getoption(f"memeval_{name}")
+        if given is None or name in _NOT_FOR_RERUNS:
+            continue
+        for value in given if name in ("sut", "set", *REPEATABLE) else [given]:
+            key = value.partition("=")[0]
+            hidden = name == "set" and is_secret_name(key)
+            yield f"{option_for(name)}={f'{key}={MASK}' if hidden else value}"
+
+
+def _floors(given: list[str]) -> dict[str, str]:
+    floors = {}
+    for floor in given:
+        name, _, value = floor.rpartition("=")
+        if not name:
+            raise InputError(
+                f"--memeval-fail-under={floor}: give NAME=X, such as correction=0.9 "
+                "or turn.recall@10=0.5."
+            )
+        floors[name.strip()] = value
+    return floors
+
+
+def _assign(values: dict[str, Any], assignment: str) -> None:
+    key, equals, text = assignment.partition("=")
+    if not (key and equals):
+        raise InputError("--memeval-set: give KEY=VALUE, such as answer.mode=harness.")
+    *tables, last = key.strip().split(".", 1 if key.startswith("fail_under.") else -1)
+    for table in tables:
+        values = values.setdefault(table, {})
+        if not isinstance(values, dict):
+            raise InputError(f"--memeval-set: {table} is set both as a value and as a table.")
+    try:
+        values[last] = text if is_secret_name(last) else tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        values[last] = text

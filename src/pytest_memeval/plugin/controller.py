@@ -1,0 +1,200 @@
+"""The one process that gathers results, keeps the checkpoint, writes the report and gates."""
+
+import os
+from collections.abc import Generator, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.models.settings import uses_models
+from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin.parcel import Parcel, detach
+from pytest_memeval.plugin.state import RunState
+from pytest_memeval.plugin.terminal import Terminal
+from pytest_memeval.redact import redact
+from pytest_memeval.report.envelope import Report
+from pytest_memeval.report.gates import check_gate_settings
+from pytest_memeval.run.checkpoint import Checkpoint, read_cases
+from pytest_memeval.run.job import Job
+from pytest_memeval.run.ledger import Ledger, key_of, latest_results
+from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
+from pytest_memeval.scoring.result import CaseResult, Score
+from pytest_memeval.suites.case import ProbeRef
+from pytest_memeval.text import one_line, plural, printable
+
+_LISTING_OPTIONS = ("collectonly", "showfixtures", "show_fixtures_per_test", "setuponly")
+
+
+def start_controller(config: pytest.Config, state: RunState) -> None:
+    terminal = Terminal(state)
+    controller = Controller(config, state, terminal)
+    config.pluginmanager.register(terminal, "memeval-terminal")
+    config.pluginmanager.register(controller, "memeval-controller")
+    if config.getoption("dist", "no") != "no":
+        from pytest_memeval.plugin.scheduling import Distribution
+
+        config.pluginmanager.register(Distribution(config, state, controller), "memeval-xdist")
+
+
+class Controller:
+    def __init__(self, config: pytest.Config, state: RunState, terminal: Terminal) -> None:
+        self._config = config
+        self._state = state
+        self._terminal = terminal
+        self._stopwatch = Stopwatch()
+        self._ledger = Ledger()
+        self._selected: list[Job] = []
+        self._selection = arguments.selection(config, state.prefixes)
+        self._checkpoint: Checkpoint | None = None
+        self._is_new = True
+        check_gate_settings(state.plan.settings, state.plan.suites)
+        state.excuses.load(partial=bool(self._selection or state.plan.samples))
+        if not any(config.getoption(name, False) for name in _LISTING_OPTIONS):
+            self._open_checkpoint()
+
+    def _open_checkpoint(self) -> None:
+        state = self._state
+        if self._config.getoption("memeval_resume"):
+            self._checkpoint = Checkpoint.resume(state.plan)
+            self._is_new = self._checkpoint is None
+            if self._checkpoint is None:
+                self._terminal.header.append("memeval: no unfinished run to resume")
+            else:
+                cases = latest_results(read_cases(self._checkpoint.folder))
+                state.resumed = {key_of(case): case for case in cases}
+                name, played = self._checkpoint.folder.name, plural(len(cases), "case")
+                self._terminal.header.append(f"memeval: resuming {name}, with {played} played")
+        self._checkpoint = self._checkpoint or Checkpoint.create(state.plan)
+        state.folder = self._checkpoint.folder
+
+    def select(self, node_ids: Iterable[str]) -> None:
+        """Note which probes are to run, and refuse if their models would cost too much."""
+        plan = self._state.plan
+        self._selected = list(self._state.node_ids.select(node_ids).values())
+        if self._checkpoint and uses_models(plan.settings.answer, plan.settings.judge):
+            from pytest_memeval.run.estimate import check_cost
+
+            done = {key for key, case in self._state.resumed.items() if not case.error}
+            unplayed = [job for job in plan.with_controls(self._selected) if job.key not in done]
+            try:
+                self._terminal.say(check_cost(plan.settings, unplayed, self._state.folder))
+            except InputError as error:
+                self._state.usage_error = str(error)
+                self._raise_usage_error()
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        self._session = session
+        self._raise_usage_error()
+        if session.items:
+            self.select(item.nodeid for item in session.items)
+        try:
+            return (yield)
+        finally:
+            self._raise_usage_error()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        parcel = detach(report)
+        if parcel is None and report.passed:
+            return
+        found = self._state.node_ids.find(report.nodeid)
+        if parcel is not None:
+            self._receive(parcel)
+            if found and "play" in parcel:
+                self._ledger.choose(found[0].key, found[0].probe_id(found[1]), parcel["play"])
+        elif found and (report.failed or report.skipped):
+            self._note_unplayed(report, *found)
+
+    def _receive(self, parcel: Parcel) -> None:
+        for text in parcel.get("cases", ()):
+            self._ledger.add(parcel["play"], CaseResult.model_validate_json(text))
+            if not parcel.get("resumed"):
+                self._keep(text)
+
+    def _note_unplayed(self, report: pytest.TestReport, job: Job, probe: ProbeRef) -> None:
+        """Another fixture failed or skipped around this probe, or its worker died."""
+        if report.skipped:
+            reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "skipped"
+            score = Score(outcome="unsupported", reason=one_line(redact(reason), 200))
+        else:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            reason = crash.message if crash else str(report.longrepr).removeprefix("Errored: ")
+            score = Score(outcome="errored", reason=one_line(redact(reason), 200))
+        case = replace(job, probes=(probe,)).case_result([job.result(probe, score)])
+        play = os.urandom(8).hex()
+        self._receive({"play": play, "cases": [case.model_dump_json()]})
+        self._ledger.choose(job.key, job.probe_id(probe), play)
+
+    def _keep(self, case_json: str) -> None:
+        try:
+            if self._checkpoint is not None:
+                self._checkpoint.append(case_json)
+        except StopRun as error:
+            self._state.stopped = str(error)
+            runner = self._config.pluginmanager.get_plugin("dsession") or self._session
+            runner.shouldstop = str(error)  # type: ignore[attr-defined]
+
+    def _raise_usage_error(self) -> None:
+        if self._state.usage_error:
+            raise pytest.UsageError(printable(redact(self._state.usage_error))) from None
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        checkpoint, self._checkpoint = self._checkpoint, None
+        if checkpoint is None:
+            return
+        cases, settings = self._ledger.cases(), self._state.plan.settings
+        has_gates = bool(settings.fail_under or settings.compare)
+        if self._state.usage_error or not (cases or self._selected or has_gates):
+            checkpoint.close(finished=False, discard=self._is_new and not cases)
+            return
+        report = summarise(
+            self._state.plan,
+            self._selected,
+            cases,
+            self._state.excuses,
+            run_id=checkpoint.folder.name,
+            stopwatch=self._stopwatch,
+            selection=self._selection,
+        )
+        written = self._write(report, checkpoint.folder)
+        finished = written and _is_complete(self._selected, cases)
+        checkpoint.close(finished=finished)
+        self._terminal.report, self._terminal.can_resume = report, not finished
+        failed = not (report.verdict.passed and written)
+        if failed and session.exitstatus in (
+            pytest.ExitCode.OK,
+            pytest.ExitCode.NO_TESTS_COLLECTED,
+        ):
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _write(self, report: Report, folder: Path) -> bool:
+        settings = self._state.plan.settings
+        path = settings.report or folder / "report.json"
+        try:
+            write_outputs(report, path, settings.markdown)
+        except (OSError, InputError) as error:
+            self._terminal.footer.append(f"The report was not written: {error}")
+            return False
+        inside = path.is_relative_to(self._config.invocation_params.dir)
+        shown = path.relative_to(self._config.invocation_params.dir) if inside else path
+        self._terminal.footer.append(f"Report: {shown}")
+        return True
+
+    def pytest_unconfigure(self) -> None:
+        # The session never started.
+        if self._checkpoint is not None:
+            self._checkpoint.close(finished=False, discard=self._is_new)
+
+
+def _is_complete(selected: list[Job], cases: list[CaseResult]) -> bool:
+    results = [result for case in cases for result in case.results]
+    done = {(result.engine, result.id, result.run) for result in results}
+    return all(result.outcome != "errored" for result in results) and all(
+        (job.engine, job.probe_id(probe), job.run) in done
+        for job in selected
+        for probe in job.probes
+    )

@@ -1,0 +1,175 @@
+"""Playing a job at its first probe, and giving each probe its outcome."""
+
+import os
+from collections.abc import Generator
+from dataclasses import dataclass, field, replace
+
+import pytest
+
+from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.play.calls import describe_error
+from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin.nodes import ProbeItem
+from pytest_memeval.plugin.parcel import Parcel, attach
+from pytest_memeval.plugin.progress import Progress
+from pytest_memeval.plugin.state import RunState
+from pytest_memeval.report.failure import explain_error, explain_failure
+from pytest_memeval.run.engines import Engine
+from pytest_memeval.run.job import Job
+from pytest_memeval.run.ledger import JobKey
+from pytest_memeval.run.runner import Runner
+from pytest_memeval.scoring.result import SUT_ARM, CaseResult, Result, Score
+
+
+@dataclass
+class _Play:
+    # The results of the engine under test that no probe has shown yet, by probe id.
+    results: dict[str, Result]
+    # Both are for the first probe that needs them, and are then cleared.
+    parcel: Parcel
+    error: str | None
+    token: str = field(default_factory=lambda: os.urandom(8).hex())
+
+
+class Playing:
+    def __init__(self, state: RunState) -> None:
+        self._state = state
+        self._jobs: dict[JobKey, Job] = {}
+        self._plays: dict[JobKey, _Play] = {}
+        self._shown: dict[JobKey, set[str]] = {}
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._jobs = self._state.node_ids.select(item.nodeid for item in session.items)
+        progress = Progress(session.config)
+        session.config.add_cleanup(progress.close)
+        self._progress = progress
+        self.runner = Runner(
+            settings=self._state.plan.settings, folder=self._state.folder, watch=progress.watch
+        )
+
+    def run_probe(self, request: pytest.FixtureRequest) -> None:
+        item: ProbeItem = request.node
+        play = self._plays.get(item.job.key)
+        if play is not None and item.job.probe_id(item.probe) in play.results:
+            return
+        try:
+            self._plays[item.job.key] = self._play(item, request)
+        except InputError as error:
+            self._state.usage_error = request.session.shouldstop = str(error)
+        except StopRun as error:
+            self._state.stopped = request.session.shouldstop = str(error)
+        finally:
+            self._progress.clear()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        # Raising pytest.fail or pytest.xfail would cost ten times all else that a probe does.
+        report = yield
+        if call.when != "call" or call.excinfo or not isinstance(item, ProbeItem):
+            return report
+        key, probe_id = item.job.key, item.job.probe_id(item.probe)
+        play = self._plays.get(key)
+        if play is None or probe_id not in play.results:
+            attach(report, {"stopped": True})
+            _skip(report, item, "the run was stopped")
+            return report
+        attach(report, {**play.parcel, "play": play.token})
+        play.parcel = {}
+        self._shown.setdefault(key, set()).add(item.probe.id)
+        self._show(play.results.pop(probe_id), play, item, report)
+        if not play.results:
+            del self._plays[key]
+        return report
+
+    def _play(self, item: ProbeItem, request: pytest.FixtureRequest) -> _Play:
+        job = self._jobs[item.job.key]
+        plan = self._state.plan
+        engine = next(engine for engine in plan.suts if engine.name == job.engine)
+        if shown := self._shown.get(job.key):
+            # A rerun. The probes that have had their turn keep their results.
+            again = tuple(p for p in job.probes if p is item.probe or p.id not in shown)
+            cases = [self._run(replace(job, probes=again), engine, request)]
+            return _as_play(cases, resumed=False)
+        jobs = [(engine, job), *plan.control_jobs(job)]
+        stored = [self._stored(job) for _, job in jobs]
+        cases = [
+            case or self._run(job, engine, request)
+            for case, (engine, job) in zip(stored, jobs, strict=True)
+        ]
+        return _as_play(cases, resumed=all(stored))
+
+    def _stored(self, job: Job) -> CaseResult | None:
+        """The resumed run's results for `job`, if it has them all and none is an error."""
+        case = self._state.resumed.pop(job.key, None)
+        if case is None:
+            return None
+        wanted = {job.probe_id(probe) for probe in job.probes}
+        results = [result for result in case.results if result.id in wanted]
+        sound = all(r.outcome != "errored" and r.case_hash == job.case.hash for r in results)
+        if not sound or {result.id for result in results} != wanted:
+            return None
+        return case.model_copy(update={"results": results})
+
+    def _run(self, job: Job, engine: Engine, request: pytest.FixtureRequest) -> CaseResult:
+        fixture = self._state.fixtures[engine.name]
+        try:
+            adapter = self._state.adapter(engine, request)
+        except (InputError, StopRun, KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except pytest.FixtureLookupError as error:
+            raise InputError(_unseen(fixture, error.argname, request.node.nodeid)) from None
+        except pytest.skip.Exception as skipped:
+            score = Score(outcome="unsupported", reason=f"the fixture skipped: {skipped}")
+            return job.case_result([job.result(probe, score) for probe in job.probes])
+        except BaseException as error:
+            return job.errored(describe_error(f"The fixture {fixture!r}", error))
+        return self.runner.run(job, adapter)
+
+    def _show(
+        self, result: Result, play: _Play, item: ProbeItem, report: pytest.TestReport
+    ) -> None:
+        excuses = self._state.excuses
+        if result.outcome == "unsupported":
+            _skip(report, item, f"unsupported: {result.reason}")
+        elif result.outcome == "errored":
+            report.outcome = "failed"
+            error, play.error = play.error or str(result.reason), None
+            report.longrepr = explain_error(error, _rerun_command(item))
+        elif result.outcome == "failed":
+            measured = item.job.suite.kind == "benchmark"
+            if excuse := ("missed" if measured else excuses.excuse(result)):
+                report.outcome, report.wasxfail = "skipped", excuse
+                report.longrepr = None if measured else result.reason
+            else:
+                report.outcome = "failed"
+                text = explain_failure(result, _rerun_command(item))
+                report.longrepr = f"Regressed: {text}" if excuses.regressed(result) else text
+
+
+def _as_play(cases: list[CaseResult], *, resumed: bool) -> _Play:
+    return _Play(
+        results={result.id: result for result in cases[0].results if result.arm == SUT_ARM},
+        parcel={"cases": [case.model_dump_json() for case in cases], "resumed": resumed},
+        error=cases[0].error,
+    )
+
+
+def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:
+    report.outcome = "skipped"
+    report.longrepr = (item.nodeid.partition("::")[0], 1, f"Skipped: {reason}")
+
+
+def _rerun_command(item: ProbeItem) -> str:
+    node_id = item.nodeid.rpartition("@")[0] or item.nodeid
+    return arguments.command(item.config, item.config.cwd_relative_nodeid(node_id))
+
+
+def _unseen(fixture: str, missing: str | None, node_id: str) -> str:
+    if missing != fixture:
+        return f"The fixture {fixture!r} asks for the fixture {missing!r}, which was not found."
+    return (
+        f"The fixture {fixture!r} cannot be seen from {node_id.partition('::')[0]}. "
+        "Move it to a conftest.py higher up, or to a plugin."
+    )

@@ -1,0 +1,38 @@
+"""What the parts of the plugin share in one process."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from pytest_memeval.plugin.node_ids import NodeIds
+from pytest_memeval.run.engines import Engine, usable_adapter
+from pytest_memeval.run.excuses import Excuses
+from pytest_memeval.run.ledger import JobKey
+from pytest_memeval.run.plan import Plan
+from pytest_memeval.scoring.result import CaseResult
+
+
+@dataclass(kw_only=True)
+class RunState:
+    plan: Plan
+    node_ids: NodeIds
+    # The arguments that name our items.
+    prefixes: list[str]
+    excuses: Excuses
+    # The run's own folder. It is set once the session has started.
+    folder: Path = field(default_factory=Path)
+    # What an earlier, unfinished run has played.
+    resumed: dict[JobKey, CaseResult] = field(default_factory=dict)
+    # Engine name -> the fixture that gives its adapter.
+    fixtures: dict[str, str] = field(default_factory=dict)
+    # Why the run ends early: bad input, or a limit that was reached.
+    usage_error: str | None = None
+    stopped: str | None = None
+
+    def adapter(self, engine: Engine, request: pytest.FixtureRequest) -> object:
+        fixture = self.fixtures[engine.name]
+        return usable_adapter(request.getfixturevalue(fixture), f"The fixture {fixture!r}")
+
+
+STATE = pytest.StashKey[RunState]()
