@@ -12,7 +12,7 @@ from bm25s.stopwords import STOPWORDS_EN
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.opening import EngineRequest
-from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.tables import Table, read_table
 
 # Chinese and Japanese have no spaces, so each of their characters is a term.
@@ -40,6 +40,9 @@ class Bm25:
     def query(self, query: Query) -> list[Evidence]:
         return self._shelves[query.scope].search(query.text, query.top_k)
 
+    def export(self, request: Request) -> list[Evidence]:
+        return list(self._shelves[request.scope].items)
+
     def metadata(self) -> dict[str, object]:
         return {"name": "bm25", "version": f"bm25s {bm25s.__version__}", "settings": _SETTINGS}
 
@@ -48,18 +51,18 @@ class _Shelf:
     """One scope's items. The index is built again at the first search after a change."""
 
     def __init__(self) -> None:
-        self._items: list[Evidence] = []
+        self.items: list[Evidence] = []
         self._terms: list[list[str]] = []
         self._index: Any = None
 
     def add(self, item: Evidence) -> None:
         if terms := _terms(item.text):
-            self._items.append(item)
+            self.items.append(item)
             self._terms.append(terms)
             self._index = None
 
     def search(self, text: str, limit: int) -> list[Evidence]:
-        if not self._items:
+        if not self.items:
             return []
         if self._index is None:
             self._index = bm25s.BM25(**_SETTINGS)
@@ -70,7 +73,7 @@ class _Shelf:
         scores = self._index.get_scores(known)
         # A stable sort, so that ties fall the same way on every machine.
         best = np.argsort(-scores, kind="stable")[:limit]
-        return [self._items[place] for place in best[scores[best] > 0].tolist()]
+        return [self.items[place] for place in best[scores[best] > 0].tolist()]
 
 
 def _terms(text: str) -> list[str]:

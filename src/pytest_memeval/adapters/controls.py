@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from pytest_memeval.adapters.opening import EngineRequest
-from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.tables import Table, read_table
 
 
@@ -46,8 +46,10 @@ class FullContext:
     def write(self, fact: Fact) -> None:
         self._items[fact.scope].append(verbatim(fact))
 
-    def query(self, query: Query) -> list[Evidence]:
+    def query(self, query: Query | Request) -> list[Evidence]:
         return list(self._items[query.scope])
+
+    export = query
 
     def metadata(self) -> dict[str, str]:
         return {"name": "full_context"}

@@ -31,7 +31,12 @@ class Collection:
             locator = Locator(session, self._folders)
             roots = {e.name: self._root_for(e, locator) for e in self._state.plan.engines}
             if self._suites_are_wanted(session.config):
-                items.extend(self._items(roots))
+                added: list[pytest.Item | pytest.Collector] = [*self._items(roots)]
+                items.extend(item for item in added if isinstance(item, ProbeItem))
+                # This is how the terminal counts what was collected.
+                session.ihook.pytest_collectreport(
+                    report=pytest.CollectReport(ROOT, "passed", None, added)
+                )
         except InputError as error:
             # Raised later by the controller, so that there is one message and not one per worker.
             self._state.usage_error = str(error)

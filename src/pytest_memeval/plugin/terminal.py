@@ -53,7 +53,7 @@ class Terminal:
         return [f"memeval: {', '.join(e.name for e in plan.suts)} on {suites}", *self.header]
 
     def say(self, text: str | None) -> None:
-        if text and self._reporter is not None:
+        if text is not None and self._reporter is not None:
             self._reporter.write_line(printable(text))
 
     @pytest.hookimpl(wrapper=True)
@@ -108,7 +108,7 @@ class Terminal:
             return
         self._reporter.write_sep("=", "memeval")
         for line in [*scorecard(self.report), *self.footer]:
-            self.say(line or " ")
+            self.say(line)
         if self._state.stopped:
             self.say(f"Stopped: {self._state.stopped}")
         if self.can_resume:

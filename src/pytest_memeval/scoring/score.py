@@ -7,24 +7,30 @@ from pytest_memeval.play.recording import Recording
 from pytest_memeval.scoring.result import Score
 from pytest_memeval.suites.benchmarks.gold import Gold
 from pytest_memeval.suites.case import Case, Probe
+from pytest_memeval.suites.conformance.rules import Rule
 
 
 def score_case(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
     """Probe id -> its score, in the order of `probes`."""
-    scores = {p.ref.id: score for p in probes if (score := _unscorable(p, recording))}
+    scores = {p.ref.id: score for p in probes if (score := unscorable(p, recording))}
     scorable = [probe for probe in probes if probe.ref.id not in scores]
     if questions := [probe for probe in scorable if isinstance(probe.expect, Gold)]:
         from pytest_memeval.scoring.retrieval import score_retrieval
 
         scores |= score_retrieval(case, recording, questions)
-    if checks := [probe for probe in scorable if not isinstance(probe.expect, Gold)]:
+    if rules := [probe for probe in scorable if isinstance(probe.expect, Rule)]:
+        from pytest_memeval.scoring.conformance import score_rules
+
+        scores |= score_rules(case, recording, rules)
+    if checks := [probe for probe in scorable if not isinstance(probe.expect, Gold | Rule)]:
         from pytest_memeval.scoring.lifecycle import score_checks
 
         scores |= score_checks(case, recording, checks)
     return {probe.ref.id: scores[probe.ref.id] for probe in probes}
 
 
-def _unscorable(probe: Probe, recording: Recording) -> Score | None:
+def unscorable(probe: Probe, recording: Recording) -> Score | None:
+    """The score of a probe that could not be put to the engine, or None if it was."""
     if missing := probe.needs - recording.capabilities:
         return Score(outcome="unsupported", reason=explain_missing(missing))
     if recording.error:

@@ -85,10 +85,15 @@ def _data_from(start: Path, entry: str) -> str:
 
 
 def _rooted(settings: Settings, root: Path) -> Settings:
+    paths = {key: getattr(settings, key) for key in (*_PATH_KEYS, "data")}
+    answer, judge = settings.answer, settings.judge
+    prompts = {name: root / path for name, path in judge.prompts.items()}
     return settings.model_copy(
-        update=with_absolute_paths(
-            {key: getattr(settings, key) for key in (*_PATH_KEYS, "data")}, root
-        )
+        update={
+            **with_absolute_paths(paths, root),
+            "answer": answer.model_copy(update={"prompt": answer.prompt and root / answer.prompt}),
+            "judge": judge.model_copy(update={"prompts": prompts}),
+        }
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.catalog import BUILTIN_SUITES, RESERVED_SUITES
-from pytest_memeval.suites.suite import TIERS, Suite, SuiteLoader, SuiteRequest
+from pytest_memeval.suites.suite import Suite, SuiteLoader, SuiteRequest
 
 # A file or folder of scenarios, or a JSONL file of conversations; or a function that gives one.
 SuiteSource = str | os.PathLike[str] | Callable[[], str | os.PathLike[str]]
@@ -19,12 +19,10 @@ _SCENARIO_SUFFIXES = (".yaml", ".yml")
 
 
 def parse_choice(choice: str, added: AddedSuites) -> tuple[str, str | None]:
-    """NAME[:TIER] as (name, tier)."""
+    """NAME[:TIER] as (name, tier). Each suite checks its own tiers."""
     name, _, tier = (part.strip() for part in choice.lower().partition(":"))
     if name not in BUILTIN_SUITES and name not in added:
         raise InputError(f"Unknown suite {name!r}. {suggest(name, [*BUILTIN_SUITES, *added])}")
-    if tier and tier not in TIERS:
-        raise InputError(f"Unknown tier {tier!r} in {choice!r}. {suggest(tier, TIERS)}")
     return name, tier or None
 
 
