@@ -14,6 +14,7 @@ from pytest_memeval.contract import Event, Fact, Query, Request
 
 if TYPE_CHECKING:
     from pytest_memeval.suites.benchmarks.gold import Gold
+    from pytest_memeval.suites.conformance.rules import Rule
     from pytest_memeval.suites.scenarios.checks import Checks
 
 
@@ -45,6 +46,18 @@ class Restart:
 
 
 @dataclass(frozen=True, slots=True)
+class Reset:
+    """A reset in mid-case. Scopes keep their names, so whatever it leaves behind shows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """Real time, in which an engine's background work can finish."""
+
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Together:
     """Writes that overlap on a `concurrent` engine, and go in order on any other."""
 
@@ -67,7 +80,7 @@ class Export:
     request: Request
 
 
-Step = Ingest | Write | Consolidate | Forget | Restart | Together | Ask | Export
+Step = Ingest | Write | Consolidate | Forget | Restart | Reset | Pause | Together | Ask | Export
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -86,7 +99,7 @@ class Probe:
     ref: ProbeRef
     # Ids of the reads that it judges. The first is its question.
     reads: tuple[str, ...]
-    expect: Checks | Gold
+    expect: Checks | Gold | Rule
     # Optional methods and features without which it is unsupported.
     needs: frozenset[str] = frozenset()
 
