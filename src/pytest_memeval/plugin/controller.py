@@ -135,7 +135,7 @@ class Controller:
         except StopRun as error:
             self._state.stopped = str(error)
             runner = self._config.pluginmanager.get_plugin("dsession") or self._session
-            runner.shouldstop = str(error)  # type: ignore[attr-defined]
+            runner.shouldstop = str(error)
 
     def _raise_usage_error(self) -> None:
         if self._state.usage_error:

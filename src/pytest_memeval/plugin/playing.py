@@ -9,6 +9,7 @@ import pytest
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
@@ -163,7 +164,10 @@ def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:
 
 def _rerun_command(item: ProbeItem) -> str:
     node_id = item.nodeid.rpartition("@")[0] or item.nodeid
-    return arguments.command(item.config, item.config.cwd_relative_nodeid(node_id))
+    path, _, names = node_id.partition("::")
+    if path != ROOT:
+        path = os.path.relpath(item.path, item.config.invocation_params.dir)
+    return arguments.command(item.config, f"{path}::{names}")
 
 
 def _unseen(fixture: str, missing: str | None, node_id: str) -> str:

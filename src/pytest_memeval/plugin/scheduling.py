@@ -98,6 +98,6 @@ class Distribution:
             other = pytest.TestReport(
                 node_id, report.location, {}, "failed", report.longrepr, "call"
             )
-            other.node = report.node
+            vars(other)["node"] = report.node
             self._config.hook.pytest_runtest_logreport(report=other)
         return True

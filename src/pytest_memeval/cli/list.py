@@ -1,0 +1,94 @@
+"""`memeval list`: how large each suite is, and what each engine still needs."""
+
+import argparse
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin
+from pytest_memeval.run.plan import make_plan
+from pytest_memeval.settings.load import load_settings
+from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.case import Ingest, Step, Together, Write
+from pytest_memeval.suites.catalog import BUILTIN_SUITES
+from pytest_memeval.suites.suite import TIERS, Suite
+from pytest_memeval.text import count_tokens
+
+_ROW = "{:<24}{:>8}{:>9}{:>11}{:>13}"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "what",
+        nargs="*",
+        metavar="WHAT",
+        help="`suites`, `engines`, or suites as NAME[:TIER] (default: all that need no download)",
+    )
+    parser.add_argument(
+        "--data", action="append", metavar="[SUITE=]PATH", help="a benchmark's data"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    root = Path.cwd()
+    settings = load_settings(root, {"data": arguments.data} if arguments.data else {})
+    what = [word.lower() for word in arguments.what] or ["suites", "engines"]
+    if named := [word for word in what if word not in ("suites", "engines")]:
+        _print_suites(make_plan(settings.model_copy(update={"suite": named}), [], root).suites)
+    elif "suites" in what:
+        _print_suites(_bundled_suites(root))
+        print("\nFor a whole benchmark: `memeval fetch NAME`, then `memeval list NAME`.")
+    if "engines" in what:
+        if len(what) > 1:
+            print()
+        _print_engines(settings)
+    return 0
+
+
+def _bundled_suites(root: Path) -> Iterator[Suite]:
+    for name in BUILTIN_SUITES:
+        for tier in TIERS if name == "lifecycle" else ["smoke"]:
+            yield from make_plan(Settings(suite=[f"{name}:{tier}"]), [], root).suites
+
+
+def _print_suites(suites: Iterable[Suite]) -> None:
+    print(_ROW.format("suite", "cases", "probes", "events", "tokens"))
+    for suite in suites:
+        events = tokens = 0
+        for case in suite.cases:
+            for text in _texts(case.load().steps):
+                events, tokens = events + 1, tokens + count_tokens(text)
+        counts = (len(suite.cases), sum(len(case.probes) for case in suite.cases), events, tokens)
+        print(_ROW.format(f"{suite.name}:{suite.tier}", *(f"{n:,}" for n in counts)), flush=True)
+
+
+def _texts(steps: Iterable[Step]) -> Iterator[str]:
+    """The text of each event and each fact."""
+    for step in steps:
+        if isinstance(step, Ingest):
+            yield from (event.text for event in step.events)
+        elif isinstance(step, Write):
+            yield step.fact.text
+        elif isinstance(step, Together):
+            yield from _texts(step.steps)
+
+
+def _print_engines(settings: Settings) -> None:
+    print(f"{'engine':<15}what it is, and what it still needs")
+    for name, engine in BUILTIN_ENGINES.items():
+        print(f"{name:<15}{engine.summary}")
+        for need in _needs(name, engine, settings.engines.get(name, {})):
+            print(f"{'':<17}needs {need}")
+
+
+def _needs(name: str, engine: Builtin, table: Mapping[str, Any]) -> Sequence[str]:
+    needs = []
+    if engine.module and find_spec(engine.module) is None:
+        needs.append(engine.install)
+    if engine.program and not shutil.which(str(table.get("program", engine.program))):
+        needs.append(f"the program {engine.program} on the PATH, or `program` in [engines.{name}]")
+    if missing := [key for key in engine.settings if key not in table]:
+        needs.append(f"{' and '.join(missing)} in [engines.{name}]")
+    return needs
