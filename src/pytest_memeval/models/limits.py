@@ -14,6 +14,10 @@ from pytest_memeval.errors import StopRun
 _POLL_SECONDS = 0.01
 
 
+class CostLimit(StopRun):
+    """The next call would pass the limit on dollars."""
+
+
 class Slots:
     """At most `count` calls at once. A slot is a file lock, so a killed worker frees its own."""
 
@@ -71,7 +75,7 @@ class Ledger:
     def check(self, coming: float) -> None:
         """Stop the run unless a call that costs at least `coming` fits."""
         if (spent := self.spent()) + coming > self._limit:
-            raise StopRun(
+            raise CostLimit(
                 f"Model calls have cost {dollars(spent)}, and the next would pass the limit of "
                 f"{dollars(self._limit)}. To go on, run again with --memeval-resume and a higher "
                 "--memeval-max-cost."

@@ -3,6 +3,8 @@
 Changing a word changes its hash, and so which runs can be compared.
 """
 
+from typing import Literal
+
 from pytest_memeval.suites.streammembench.prompts import JUDGE_PROMPTS as STREAM_PROMPTS
 
 # What a reader says to abstain. LoCoMo's scorer looks for these very words.
@@ -29,7 +31,8 @@ hold what is needed, reply exactly: {ABSTENTION}
 {{style}}"""
 
 # What fills the reader's {style}.
-STYLES = {
+Style = Literal["phrase", "brief", "full", "events"]
+STYLES: dict[Style, str] = {
     "phrase": "Reply with a short phrase, in the words of the memories where you can.",
     "brief": "Reply in a few sentences at most.",
     "full": "Give a complete reply, in the way that the user has said they prefer.",
