@@ -12,6 +12,8 @@ class Builtin(NamedTuple):
     module: str | None = None
     extra: str | None = None
     packages: str | None = None
+    # A program that must be on the PATH.
+    program: str | None = None
     # Keys of [engines.NAME] that have no default.
     settings: tuple[str, ...] = ()
 
@@ -29,7 +31,9 @@ BUILTIN_ENGINES = {
     "reference": Builtin("reference:open_reference", "proves that the scenarios can be met"),
     "rag_raw": Builtin("rag:open_rag_raw", "embedding search over verbatim events"),
     "rag_extracted": Builtin("rag:open_rag_extracted", "embedding search over extracted facts"),
-    "shisad": Builtin("shisad:open_shisad", "ShisaD, over stdio"),
+    "shisad": Builtin(
+        "shisad:open_shisad", "ShisaD, over stdio", program="shisad", packages="shisad"
+    ),
     "memrank": Builtin("memrank:open_memrank", "an engine written for memrank"),
     "mem0": Builtin(
         "engines.mem0:open_mem0",

@@ -7,30 +7,33 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.endpoints import Embedder, Endpoint
+from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import escaped
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Refused, Request, Scope
+from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 
 class Options(Table):
-    embedder: Endpoint
+    embedder: ModelSettings
 
 
 class Hotmemory:
     features = frozenset({"as_of", "scopes", "expiry", "source_ids"})
 
-    def __init__(self, package: Any, options: Options) -> None:
+    def __init__(self, package: Any, gateway: Gateway) -> None:
         self._package = package
-        self._options = options
-        self._embedder = Embedder(options.embedder, "hotmemory")
+        self._gateway = gateway
         self._now = datetime.fromtimestamp(0, UTC)
         self.reset()
 
     def reset(self) -> None:
-        self._store = self._package.MemoryStore(embedder=self._embedder, clock=lambda: self._now)
+        self._gateway.reset()
+        self._store = self._package.MemoryStore(
+            embedder=self._gateway.embed, clock=lambda: self._now
+        )
         self._memory = self._package.Memory(self._store, clock=lambda: self._now)
 
     def ingest(self, events: Sequence[Event]) -> None:
@@ -74,12 +77,15 @@ class Hotmemory:
         self._now = request.now
         return [self._evidence(record) for record in self._citing(request.scope, None)]
 
+    def usage(self) -> dict[str, float]:
+        return self._gateway.usage()
+
     def metadata(self) -> dict[str, object]:
         return {
             "name": "hotmemory",
             "version": version_of("hotmemory"),
             "mode": "in-process store; each event is remembered as a fact, with no extractor",
-            "settings": {"embedder": self._options.embedder.model},
+            "settings": self._gateway.names(),
             "emulated": [
                 "Forgetting a source: the adapter finds the records that cite it.",
                 "Superseding a fact: the adapter finds its record and calls `supersede`.",
@@ -117,4 +123,4 @@ def _labels(scope: Scope) -> tuple[str, str]:
 def open_hotmemory(request: EngineRequest) -> Iterator[object]:
     package = import_for("hotmemory", "hotmemory")
     options = read_table(Options, request.options, "settings table [engines.hotmemory]")
-    yield Hotmemory(package, options)
+    yield Hotmemory(package, Gateway(request, embedder=options.embedder))

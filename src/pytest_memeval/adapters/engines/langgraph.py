@@ -9,12 +9,13 @@ from pkgutil import resolve_name
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.endpoints import Embedder, Endpoint
+from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import escaped
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.errors import InputError
+from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.redact import redact
 from pytest_memeval.tables import Table, read_table
 from pytest_memeval.text import one_line
@@ -24,7 +25,7 @@ _PAGE = 1000
 
 
 class Options(Table):
-    embedder: Endpoint
+    embedder: ModelSettings
     # "MODULE:NAME". It is called with `index=`, and gives a store or a context manager of one.
     store: str = "langgraph.store.memory:InMemoryStore"
 
@@ -32,8 +33,11 @@ class Options(Table):
 class LangGraph:
     features = frozenset({"as_of", "scopes", "source_ids"})
 
-    def __init__(self, options: Options, open_store: Callable[[ExitStack], Any]) -> None:
+    def __init__(
+        self, options: Options, gateway: Gateway, open_store: Callable[[ExitStack], Any]
+    ) -> None:
         self._options = options
+        self._gateway = gateway
         self._open_store = open_store
         self._stack = ExitStack()
         self._store = open_store(self._stack)
@@ -43,6 +47,7 @@ class LangGraph:
             self.restart = self._reopen
 
     def reset(self) -> None:
+        self._gateway.reset()
         for scope, keys in self._stored.items():
             self._delete(scope, sorted(keys))
         self._stored.clear()
@@ -76,12 +81,15 @@ class LangGraph:
     def export(self, request: Request) -> list[Evidence]:
         return [_evidence(item) for item in self._items(request.scope)]
 
+    def usage(self) -> dict[str, float]:
+        return self._gateway.usage()
+
     def metadata(self) -> dict[str, object]:
         return {
             "name": "langgraph",
             "version": version_of("langgraph", "langgraph-checkpoint"),
             "mode": f"{type(self._store).__name__}; each event is one item",
-            "settings": {"embedder": self._options.embedder.model, "store": self._options.store},
+            "settings": {**self._gateway.names(), "store": self._options.store},
             "emulated": [
                 "As-of queries: a filter on the event's time, which the adapter keeps in the item.",
                 "Superseding a fact: the adapter deletes its item and puts the new one.",
@@ -124,11 +132,11 @@ def _evidence(item: Any) -> Evidence:
 def open_langgraph(request: EngineRequest) -> Iterator[object]:
     base = import_for("langgraph", "langgraph.store.base")
     options = read_table(Options, request.options, _WHERE)
-    embedder = Embedder(options.embedder, "langgraph")
+    gateway = Gateway(request, embedder=options.embedder)
     where = f"{_WHERE}: store: {options.store}"
 
     def open_store(stack: ExitStack) -> Any:
-        index = {"dims": embedder.dimensions, "embed": embedder.__call__, "fields": ["text"]}
+        index = {"dims": gateway.dimensions, "embed": gateway.embed, "fields": ["text"]}
         try:
             store = resolve_name(options.store)(index=index)
             if isinstance(store, AbstractContextManager):
@@ -148,5 +156,5 @@ def open_langgraph(request: EngineRequest) -> Iterator[object]:
             )
         return store
 
-    with closing(LangGraph(options, open_store)) as adapter:
+    with closing(LangGraph(options, gateway, open_store)) as adapter:
         yield adapter

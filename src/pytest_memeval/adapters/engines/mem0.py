@@ -6,29 +6,27 @@ from contextlib import closing, contextmanager
 from copy import deepcopy
 from datetime import UTC, datetime
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from pydantic import field_validator
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.endpoints import Embedder, Endpoint, chat_if
+from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped
-from pytest_memeval.adapters.engines.packages import environment, import_for, version_of
+from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
-from pytest_memeval.errors import InputError
-from pytest_memeval.redact import redact
+from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.tables import Table, read_table
-from pytest_memeval.text import one_line
 
 # `get_all` has no paging, and stops at 20 unless told otherwise.
 _ALL = 1_000_000
+_MODES = {True: "with inference", False: "without inference, which is not mem0's default"}
 
 
 class Options(Table):
-    embedder: Endpoint
-    llm: Endpoint | None = None
+    embedder: ModelSettings
+    llm: ModelSettings | None = None
     infer: bool = True
     # Further keys for `Memory.from_config`, such as `vector_store` or `custom_instructions`.
     config: dict[str, Any] = {}
@@ -44,20 +42,18 @@ class Options(Table):
 class Mem0:
     features = frozenset({"as_of", "scopes", "source_ids"})
 
-    def __init__(self, memory_class: Any, options: Options, folder: Path) -> None:
+    def __init__(self, memory_class: Any, options: Options, request: EngineRequest) -> None:
         self._memory_class = memory_class
         self._options = options
-        self._folder = folder
-        self._chat = chat_if(options.infer, options.llm, "mem0")
-        self._embedder = Embedder(options.embedder, "mem0")
+        self._folder = request.scratch / "state"
+        llm = llm_if(options.infer, options.llm, "mem0")
+        self._gateway = Gateway(request, embedder=options.embedder, llm=llm)
         self._users: set[str] = set()
-        try:
+        with starting("mem0"):
             self._open()
-        except Exception as error:
-            reason = one_line(redact(f"{type(error).__name__}: {error}"), 400)
-            raise InputError(f"mem0 did not start. Check [engines.mem0]. ({reason})") from None
 
     def reset(self) -> None:
+        self._gateway.reset()
         if not self._users:
             return
         if "vector_store" in self._options.config:
@@ -76,7 +72,8 @@ class Mem0:
 
     def write(self, fact: Fact) -> None:
         if fact.supersedes and (old := self._listed(fact.scope, source_id=fact.supersedes)):
-            self._memory.update(old[0]["id"], text=fact.text, metadata=_metadata(fact))
+            with self._gateway.watched():
+                self._memory.update(old[0]["id"], text=fact.text, metadata=_metadata(fact))
         else:
             self._add(fact, "user", infer=False)
 
@@ -84,7 +81,8 @@ class Mem0:
         filters: dict[str, object] = {"user_id": _user(query.scope)}
         if query.as_of:
             filters["event_time"] = {"lte": query.as_of.timestamp()}
-        found = self._memory.search(query.text, filters=filters, top_k=query.top_k)
+        with self._gateway.watched():
+            found = self._memory.search(query.text, filters=filters, top_k=query.top_k)
         return [_evidence(item) for item in found["results"]]
 
     def forget(self, request: Request) -> None:
@@ -101,17 +99,16 @@ class Mem0:
         self.close()
         self._open()
 
-    def usage(self) -> dict[str, int]:
-        return self._chat.usage() if self._chat else {}
+    def usage(self) -> dict[str, float]:
+        return self._gateway.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "mem0",
             "version": version_of("mem0ai"),
-            "mode": "with inference" if self._chat else "without inference (not mem0's default)",
+            "mode": _MODES[self._options.infer],
             "settings": {
-                "embedder": self._options.embedder.model,
-                "llm": self._options.llm.model if self._chat and self._options.llm else None,
+                **self._gateway.names(),
                 "config": self._options.config,
                 # mem0 adds keyword and entity scores only where these are installed.
                 "fastembed_installed": find_spec("fastembed") is not None,
@@ -136,7 +133,7 @@ class Mem0:
         options = self._options
         store = {
             "path": str(self._folder / "vectors"),
-            "embedding_model_dims": self._embedder.dimensions,
+            "embedding_model_dims": self._gateway.dimensions,
         }
         self._memory = self._memory_class.from_config(
             {
@@ -148,13 +145,13 @@ class Mem0:
                 **deepcopy(options.config),
             }
         )
-        if self._chat:
-            self._memory.llm.client = self._chat.client
+        self._memory.llm.client = self._memory.embedding_model.client = self._gateway.client
 
     def _add(self, told: Event | Fact, role: str, infer: bool) -> None:
         self._users.add(user := _user(told.scope))
         message = {"role": role, "content": verbatim(told).text}
-        self._memory.add([message], user_id=user, metadata=_metadata(told), infer=infer)
+        with self._gateway.watched():
+            self._memory.add([message], user_id=user, metadata=_metadata(told), infer=infer)
 
     def _listed(self, scope: Scope, **filters: str) -> Any:
         found = self._memory.get_all(filters={"user_id": _user(scope), **filters}, top_k=_ALL)
@@ -165,8 +162,8 @@ def _user(scope: Scope) -> str:
     return escaped(scope.key, r"\s")
 
 
-def _provider(endpoint: Endpoint) -> dict[str, object]:
-    config = {"model": endpoint.model, "api_key": endpoint.key, "openai_base_url": endpoint.url}
+def _provider(model: ModelSettings) -> dict[str, object]:
+    config = {"model": model.model, "api_key": NO_KEY, "openai_base_url": model.base_url}
     return {"provider": "openai", "config": config}
 
 
@@ -196,5 +193,5 @@ def open_mem0(request: EngineRequest) -> Iterator[object]:
     # In case the user's own code imported mem0 first.
     main.MEM0_TELEMETRY = import_for("mem0", "mem0.memory.telemetry").MEM0_TELEMETRY = False
     options = read_table(Options, request.options, "settings table [engines.mem0]")
-    with closing(Mem0(main.Memory, options, request.scratch / "state")) as adapter:
+    with closing(Mem0(main.Memory, options, request)) as adapter:
         yield adapter

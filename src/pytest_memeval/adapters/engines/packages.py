@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
 from pytest_memeval.errors import InputError
+from pytest_memeval.redact import redact
 from pytest_memeval.text import one_line
 
 
@@ -45,3 +46,15 @@ def environment(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
+
+
+@contextmanager
+def starting(engine: str) -> Iterator[None]:
+    """Whatever stops an engine from starting is one error, before any case runs."""
+    try:
+        yield
+    except Exception as error:
+        reason = one_line(redact(f"{type(error).__name__}: {error}"), 400)
+        raise InputError(
+            f"The engine {engine} did not start ({reason}). Check [engines.{engine}]."
+        ) from None

@@ -36,13 +36,9 @@ def _checked_key(key: str) -> str:
     return key
 
 
-Url = Annotated[str, AfterValidator(_checked_url)]
-ApiKey = Annotated[str, AfterValidator(_checked_key)]
-
-
 class ServerOptions(Table):
-    url: Url
-    api_key: ApiKey | None = None
+    url: Annotated[str, AfterValidator(_checked_url)]
+    api_key: Annotated[str, AfterValidator(_checked_key)] | None = None
 
 
 class ServerError(EngineError):

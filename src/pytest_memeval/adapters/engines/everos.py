@@ -1,0 +1,145 @@
+"""An EverOS (EverMemOS) server. Each case is a project of its own."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from itertools import count
+from time import sleep
+from typing import Any
+from uuid import uuid4
+
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped
+from pytest_memeval.adapters.engines.server import Server, ServerOptions, wait_until
+from pytest_memeval.adapters.opening import EngineRequest
+from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
+from pytest_memeval.errors import EngineError
+from pytest_memeval.tables import read_table
+
+_MESSAGES_PER_CALL = 500
+_MOST_ITEMS = 100
+# A flush returns before the index has even noticed the new episodes.
+_QUIET_SECONDS = 1.0
+
+
+class EverOS:
+    features = frozenset({"as_of", "scopes", "source_ids"})
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self.reset()
+        health = server.call("GET", "/health")
+        self._version, self._capabilities = health["version"], health["capabilities"]
+        # Unlike /health, this would need the key.
+        self._page(Scope(user="memeval"), 1)
+
+    def reset(self) -> None:
+        self._project = uuid4().hex
+        # A session id is all that an episode keeps of where it came from.
+        self._sessions: dict[str, tuple[str, ...]] = {}
+
+    def ingest(self, events: Sequence[Event]) -> None:
+        session = uuid4().hex
+        self._sessions[session] = tuple(event.id for event in events)
+        messages = [_message(event) for event in events]
+        for start in range(0, len(messages), _MESSAGES_PER_CALL):
+            self._post("add", session_id=session, messages=messages[start:][:_MESSAGES_PER_CALL])
+        self._post("flush", session_id=session)
+
+    def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
+        found = self._post(
+            "search",
+            user_id=_user(query.scope),
+            query=query.text,
+            top_k=min(query.top_k, _MOST_ITEMS),
+            filters={"timestamp": {"lte": _milliseconds(query.as_of)}} if query.as_of else None,
+        )
+        return [self._evidence(episode) for episode in found["episodes"]]
+
+    def export(self, request: Request) -> Iterator[Evidence]:
+        for number in count(1):
+            page = self._page(request.scope, number)
+            yield from map(self._evidence, page["episodes"])
+            if number * _MOST_ITEMS >= page["total_count"]:
+                return
+
+    def settle(self) -> None:
+        wait_until(self._stays_idle)
+
+    def metadata(self) -> dict[str, object]:
+        return {
+            "name": "everos",
+            "version": f"everos {self._version}",
+            "mode": "hybrid search over episodes",
+            "settings": {"capabilities": self._capabilities},
+            "emulated": [
+                "Source ids: an episode cites every event of the session that it came from.",
+                "As-of queries: a filter on the episode's time.",
+                "Reset: EverOS cannot delete, so each case leaves a project in the app memeval.",
+            ],
+            "left_out": [
+                "Explicit writes, forgetting and expiry: the server has no route for them.",
+                "Consolidation: its trigger would also rewrite other people's memories.",
+                "Profiles, which are not ranked with the episodes.",
+                "Waiting for atomic facts: no route tells when their extraction has ended.",
+                TWO_ROLES,
+            ],
+        }
+
+    def _post(self, route: str, **body: object) -> Any:
+        body |= {"app_id": "memeval", "project_id": self._project}
+        return self._server.call("POST", f"/api/v2/memory/{route}", body)["data"]
+
+    def _page(self, scope: Scope, number: int) -> Any:
+        return self._post(
+            "get", user_id=_user(scope), memory_type="episode", page=number, page_size=_MOST_ITEMS
+        )
+
+    def _stays_idle(self) -> bool:
+        for _ in range(5):
+            sleep(_QUIET_SECONDS / 5)
+            index = self._server.call("GET", "/health")["cascade"]
+            if index["pending"]:
+                return False
+        if index["failed_retryable"] or not index["healthy"]:
+            raise EngineError(f"everos: its index is failing: {json.dumps(index)}")
+        return True
+
+    def _evidence(self, episode: Any) -> Evidence:
+        return Evidence(
+            episode["episode"],
+            source_ids=self._sessions.get(episode["session_id"], ()),
+            score=episode.get("score"),
+            time=datetime.fromisoformat(episode["timestamp"]),
+        )
+
+
+def _user(scope: Scope) -> str:
+    return escaped(scope.key, "[^A-Za-z0-9_.@-]")
+
+
+def _milliseconds(time: datetime) -> int:
+    return round(time.timestamp() * 1000)
+
+
+def _message(event: Event) -> dict[str, object]:
+    role = chat_role(event)
+    return {
+        # An episode belongs to the users who sent its messages.
+        "sender_id": _user(event.scope) if role == "user" else "assistant",
+        "sender_name": event.speaker or event.role,
+        "role": role,
+        "timestamp": _milliseconds(event.time),
+        "content": event.text,
+    }
+
+
+@contextmanager
+def open_everos(request: EngineRequest) -> Iterator[object]:
+    options = read_table(ServerOptions, request.options, "settings table [engines.everos]")
+    with closing(Server("everos", options)) as server:
+        with server.first_calls(request):
+            adapter = EverOS(server)
+        yield adapter
