@@ -107,7 +107,6 @@ class FeedbackLoop:
             initial = self._turn(anchor, task, task.request, first, now)
             revised = None if initial.verdict.affirmed else self._revise(anchor, initial, now)
         except ModelError as error:
-            self.errors[anchor.id] = str(error)
             raise BrokenHistory(
                 f"Stopped at {self.case.id}::{anchor.id}, on which later anchors depend. "
                 f"--memeval-resume goes on from there. {error}"

@@ -21,7 +21,7 @@ _REPLACED = (
 def metrics(progress: Progress) -> dict[str, float | None]:
     fidelity, exchange, followup = progress.fidelity, progress.exchange, progress.followup
     assert fidelity and exchange and followup
-    preserved = float(fidelity.preserved)
+    preserved, revised = float(fidelity.preserved), exchange.revised
     return {
         **(
             {"fidelity": preserved}
@@ -30,7 +30,7 @@ def metrics(progress: Progress) -> dict[str, float | None]:
         ),
         "initial_evidence_use": float(exchange.initial.verdict.affirmed),
         # Null, so that the mean is over the anchors that needed a revision.
-        "feedback_incorporation": exchange.revised and float(exchange.revised.verdict.affirmed),
+        "feedback_incorporation": float(revised.verdict.affirmed) if revised else None,
         "followup_reuse": float(followup.verdict.affirmed),
     }
 
