@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import isfinite
+from time import sleep
 
 from pytest_memeval.contract import Evidence, Refused, Unsupported
 from pytest_memeval.errors import EngineError
@@ -20,6 +21,8 @@ from pytest_memeval.suites.case import (
     Export,
     Forget,
     Ingest,
+    Pause,
+    Reset,
     Restart,
     Step,
     Together,
@@ -108,6 +111,11 @@ class Player:
             case Restart():
                 self._settle()
                 self._change("restart")
+            case Reset():
+                self._settle()
+                self._required("reset")
+            case Pause():
+                sleep(step.seconds)
             case Ask() | Export():
                 self.recording.replies[step.id] = self._read(step)
 

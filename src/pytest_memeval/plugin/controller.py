@@ -16,6 +16,7 @@ from pytest_memeval.plugin.terminal import Terminal
 from pytest_memeval.redact import redact
 from pytest_memeval.report.envelope import Report
 from pytest_memeval.report.gates import check_gate_settings
+from pytest_memeval.report.storage import REPORT_NAME
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
 from pytest_memeval.run.job import Job
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
@@ -173,7 +174,7 @@ class Controller:
 
     def _write(self, report: Report, folder: Path) -> bool:
         settings = self._state.plan.settings
-        path = settings.report or folder / "report.json"
+        path = settings.report or folder / REPORT_NAME
         try:
             write_outputs(report, path, settings.markdown)
         except (OSError, InputError) as error:

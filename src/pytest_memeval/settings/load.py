@@ -119,7 +119,7 @@ def _tool_table(values: Mapping[str, Any]) -> dict[str, Any] | None:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, limit=MOST_BYTES))
+        return tomllib.loads(read_text(path, limit=MOST_BYTES) + "\n")
     except ValueError as error:
         raise InputError(f"{path}: not valid TOML: {error}. Correct it there.") from None
     except RecursionError:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from pytest_memeval.models.settings import AnswerSettings, JudgeSettings, ModelsSettings
 from pytest_memeval.tables import Table
@@ -68,3 +68,13 @@ class Settings(Table):
     answer: AnswerSettings = Field(default_factory=AnswerSettings)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     models: ModelsSettings = Field(default_factory=ModelsSettings)
+
+    @field_validator(
+        "seed", "runs", "top_k", "budget", "sample", "timeout", "max_cost", mode="before"
+    )
+    @classmethod
+    def _no_truth_value(cls, value: object) -> object:
+        # pydantic would read `budget = true` as one token.
+        if isinstance(value, bool):
+            raise ValueError("must be a number")
+        return value
