@@ -92,6 +92,8 @@ class ProbeRef:
     track: str | None = None
     # Further ways to break results down, such as {"question_type": "temporal"}.
     tags: Mapping[str, str] = field(default_factory=dict)
+    # In place of its case's cluster, where one case holds independent histories.
+    cluster: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
