@@ -7,7 +7,7 @@ from pytest_memeval.run.job import Job
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.scoring.stream.judges import Judge, ModelJudge, OverlapJudge
 from pytest_memeval.scoring.stream.readers import LocalReader, ModelReader, QuotingReader, Reader
-from pytest_memeval.suites.streammembench.prompts import JUDGE_PROMPTS, READER_PROMPT
+from pytest_memeval.suites.streammembench.prompts import READER_PROMPT
 from pytest_memeval.suites.streammembench.stream import Language
 
 _NO_READER = (
@@ -48,8 +48,7 @@ def choose_judge(runner: Runner, job: Job, meter: Meter, language: Language) -> 
         language=language,
         models=runner.models,
         model=runner.models.open(settings, role="judge", meter=meter, arm=job.arm, run=job.run),
-        prompts={n: Prompt(t) for n, t in JUDGE_PROMPTS.items()}
-        | judge_prompts(runner.settings.judge),
+        prompts=judge_prompts(runner.settings.judge),
         votes=votes_of(job),
     )
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from pytest_memeval.contract import Evidence
+from pytest_memeval.contract import Evidence, Query
 from pytest_memeval.models.client import Model
-from pytest_memeval.models.prompt_texts import STYLES
 from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers import local
-from pytest_memeval.scoring.answers.reader import _date, _shown, in_date_order
+from pytest_memeval.scoring.answers.reader import in_date_order, reading_prompt
+from pytest_memeval.suites.streammembench.stream import SCOPE
 from pytest_memeval.text import cut_to_tokens
 
 # Answers are stored and retrieved again, so quotes without a limit would grow at every anchor.
@@ -37,14 +37,8 @@ class ModelReader:
 
     def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
         items = in_date_order(evidence) if self.by_date else evidence
-        return self.model.chat(
-            self.prompt.fill(
-                memories="\n\n".join(map(_shown, items)) or "(none)",
-                date=_date(now),
-                question=request,
-                style=STYLES["brief"],
-            )
-        )
+        query = Query(text=request, scope=SCOPE, now=now)
+        return self.model.chat(reading_prompt(self.prompt, query, "brief", items))
 
 
 Reader = QuotingReader | LocalReader | ModelReader
