@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_memeval.report.envelope import AxisFigure
 from pytest_memeval.report.grouping import axis_order, cluster_of, grouped, pool_of
-from pytest_memeval.report.metrics import SCORED, clusters_of, mean, rounded, tally
+from pytest_memeval.report.metrics import (
+    PASS_RATE,
+    SCORED,
+    clusters_of,
+    mean,
+    rounded,
+    tally,
+    values_of,
+)
 from pytest_memeval.scoring.result import SUT_ARM, ProbeIdentity, Result
 
 
@@ -17,8 +25,9 @@ def axis_figures(
             axes = grouped(sorted(on_arm, key=cluster_of), lambda probe: probe.axis)
             for axis in sorted(axes, key=axis_order):
                 results = [probe for probe in axes[axis] if isinstance(probe, Result)]
-                scored = [r for r in results if r.outcome in SCORED]
-                values = [float(result.outcome == "passed") for result in scored]
+                column = values_of(results, PASS_RATE)
+                scored = [r for r, value in zip(results, column, strict=True) if value is not None]
+                values = [value for value in column if value is not None]
                 yield AxisFigure(
                     suites=suites,
                     engine=engine,
@@ -35,4 +44,4 @@ def _recorded_rate(
     probes: Sequence[ProbeIdentity], baseline: Mapping[tuple[str, str], str]
 ) -> float | None:
     outcomes = [baseline.get(key) for key in {(probe.engine, probe.id) for probe in probes}]
-    return mean([float(outcome == "passed") for outcome in outcomes if outcome in SCORED])
+    return mean([SCORED[outcome] for outcome in outcomes if outcome in SCORED])

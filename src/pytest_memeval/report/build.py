@@ -54,8 +54,8 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
         probes=results,
     )
     set_status(report)
-    report.warnings = collect_caveats(report, facts, cases)
     report.gates += configured_gates(report, facts.settings, facts.root)
+    report.warnings = collect_caveats(report, facts, cases)
     report.verdict = decide(report, facts)
     return report
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from pytest_memeval.report.envelope import Caveat, Report
 from pytest_memeval.report.facts import RunFacts
-from pytest_memeval.report.grouping import OWN_SUITES, grouped
+from pytest_memeval.report.grouping import grouped
 from pytest_memeval.report.scrub import scrub
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.text import plural
 
 # Below this, an interval rests mostly on its worst-case assumption.
@@ -25,6 +26,7 @@ def collect_caveats(report: Report, facts: RunFacts, cases: Sequence[CaseResult]
         *_few_clusters(report),
         *_from_counts(report),
         *_from_engines(report, cases),
+        *_from_gates(report),
     ]
     return [Caveat(code=code, message=scrub(text, facts.root)) for code, text in sorted(set(found))]
 
@@ -54,7 +56,7 @@ def _bypasses(report: Report) -> Found:
 
 
 def _few_clusters(report: Report) -> Found:
-    deciding = {s.name: s.deciding_metric for s in report.suites if s.name not in OWN_SUITES}
+    deciding = {s.name: s.deciding_metric for s in report.suites if s.name not in RESERVED_SUITES}
     rows = [row for row in report.metrics if deciding.get(row.suite) == row.name and row.n]
     wholes = [row for row in rows if not row.slice and row.arm == SUT_ARM]
     for suite, group in grouped(wholes, lambda row: row.suite).items():
@@ -95,3 +97,13 @@ def _from_engines(report: Report, cases: Sequence[CaseResult]) -> Found:
         if len(versions) > 1:
             listed = ", ".join(sorted(versions)[:4])
             yield "engine_changed", f"{engine} gave several versions in this run: {listed}."
+
+
+def _from_gates(report: Report) -> Found:
+    for gate in report.gates:
+        if (gate.kind, gate.status, gate.name) == ("compare", "underpowered", gate.suite):
+            yield (
+                "comparison_underpowered",
+                f"{gate.suite}: too few cases for any drop to fail the comparison. "
+                "Run more of the suite, or gate with a baseline or a floor.",
+            )

@@ -6,10 +6,11 @@ from math import fsum
 
 from pytest_memeval.report.envelope import Interval, Report
 from pytest_memeval.report.gate import Gate
-from pytest_memeval.report.grouping import OWN_SUITES, axis_order, grouped
+from pytest_memeval.report.grouping import axis_order, grouped
 from pytest_memeval.report.metrics import SCORED, clusters_of, metric_names, values_of
 from pytest_memeval.report.pairing import Pair, Pairing, pair_reports
 from pytest_memeval.report.significance import FALSE_ALARM_RATE, Finding, find_drops
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.text import plural
 
 
@@ -80,7 +81,7 @@ def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
     if not rows:
         return None
     clusters = clusters_of([result for result, _, _ in rows])
-    cases = grouped(rows, lambda row: row[0].case).values()
+    cases = grouped(rows, lambda row: (row[0].suite, row[0].case)).values()
     return Change(
         metric=metric,
         before=fsum(old for _, old, _ in rows) / len(rows),
@@ -111,7 +112,7 @@ def _tests(pairing: Pairing, level: float) -> list[Test]:
 
 def comparison_gates(comparisons: Sequence[Comparison]) -> Iterator[Gate]:
     # The user's first own test must not turn CI red for want of an earlier result.
-    required = [c for c in comparisons if c.tests or c.pairing.suite.name not in OWN_SUITES]
+    required = [c for c in comparisons if c.tests or c.pairing.suite.name not in RESERVED_SUITES]
     if not required:
         message = "Nothing to measure: no probe was scored in both reports."
         yield Gate(kind="compare", name="earlier report", status="failed", message=message)

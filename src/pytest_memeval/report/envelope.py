@@ -65,13 +65,14 @@ class SuiteInfo(Record):
     split: str | None = None
     version: str | None = None
     hash: str | None = None
-    seeded: bool = Field(False, description="Whether another seed gives other cases.")
-    whole: bool = Field(False, description="The whole published file, or a full tier.")
+    seeded: bool = Field(default=False, description="Whether another seed gives other cases.")
+    whole: bool = Field(default=False, description="The whole published file, or a full tier.")
     top_k: int | None = None
-    budget: int | None = Field(None, description="Tokens of evidence.")
+    budget: int | None = Field(default=None, description="Tokens of evidence.")
+    stratum: str | None = Field(default=None, description="The tag that gives a question's type.")
     probes: int = Field(description="How many it holds, before any sample or selection.")
     selected: int = Field(description="How many of them this run set out to ask.")
-    sample: list[str] | None = Field(None, description="The probe ids that a sample chose.")
+    sample: list[str] | None = Field(default=None, description="The probe ids that a sample chose.")
     departures: list[str] = Field(
         default_factory=list, description="From the benchmark's own protocol."
     )
@@ -112,10 +113,10 @@ class Metric(Row):
     clusters: int = Field(description="How many conversations or scenarios they come from.")
     claim: Claim
     protocol: str = Field(description="Whose formula it follows.")
-    basis: str | None = Field(None, description="What the scores rest on, or `mixed`.")
-    bypassed: int = Field(0, description="Results for which k covered every candidate.")
-    by_run: list[float | None] | None = Field(None, description="Given with several runs.")
-    spread: float | None = Field(None, description="The standard deviation of `by_run`.")
+    basis: str | None = Field(default=None, description="What the scores rest on, or `mixed`.")
+    bypassed: int = Field(default=0, description="Results for which k covered every candidate.")
+    by_run: list[float | None] | None = Field(default=None, description="Given with several runs.")
+    spread: float | None = Field(default=None, description="The standard deviation of `by_run`.")
 
 
 class Tally(Record):

@@ -6,11 +6,12 @@ from math import fsum
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope import Report
 from pytest_memeval.report.gate import Gate
-from pytest_memeval.report.grouping import OWN_SUITES, grouped, pool_of
+from pytest_memeval.report.grouping import grouped, pool_of
 from pytest_memeval.report.metrics import ANSWER_PREFIX, PASS_RATE, RETRIEVAL_METRIC, values_of
 from pytest_memeval.scoring.result import SUT_ARM, Result
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.axes import AXES
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.suites.suite import Suite
 from pytest_memeval.text import plural
 
@@ -32,7 +33,7 @@ def _split(key: str) -> tuple[str, str]:
 
 def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]) -> str | None:
     only, name = _split(key)
-    names = {suite.name for suite in suites} | set(OWN_SUITES)
+    names = {suite.name for suite in suites} | set(RESERVED_SUITES)
     if only and only not in names:
         return f"this run has no suite {only!r}. {suggest(only, names)}"
     if not 0 <= floor <= 1:
@@ -76,7 +77,7 @@ def _gate(key: str, metric: str, floor: float, results: Sequence[Result]) -> Gat
     suite, engine = "+".join(dict.fromkeys(r.suite for r in results)), results[0].engine
     values = [value for value in values_of(results, metric) if value is not None]
     if not values:
-        why = f"none of its {plural(len(results), 'probe')} could be scored"
+        why = f"too few of its {plural(len(results), 'probe')} could be scored"
         return _nothing_measured(key, suite, engine, why)
     value = fsum(values) / len(values)
     met = value >= floor - _ROUNDING

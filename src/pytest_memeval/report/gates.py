@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
+from pytest_memeval.report.differences import differences
 from pytest_memeval.report.envelope import Report
 from pytest_memeval.report.floors import check_floors, floor_gates
 from pytest_memeval.report.gate import Gate
-from pytest_memeval.report.grouping import OWN_SUITES
 from pytest_memeval.report.provenance import describe_models, describe_suite
-from pytest_memeval.report.scrub import scrub
+from pytest_memeval.report.scrub import scrub, scrub_data
 from pytest_memeval.report.storage import load_report
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.suites.suite import Suite
 
 
@@ -30,21 +31,17 @@ def check_gate_settings(settings: Settings, suites: Sequence[Suite]) -> None:
 
 
 def _incomparable(earlier: Report, settings: Settings, suite: Suite) -> str | None:
-    from pytest_memeval.report.pairing import Conditions
+    from pytest_memeval.report.pairing import conditions
 
     before = next((s for s in earlier.suites if s.name == suite.name and s.selected), None)
     if before is None:
-        return None if suite.name in OWN_SUITES else f"it has no results for {suite.name}"
-    now = Conditions(
-        suite=describe_suite(suite),
-        seed=settings.seed,
-        profile=settings.profile,
-        models=describe_models(settings),
-    )
-    if differences := Conditions.of(earlier, before).differences(now):
-        return f"in {suite.name}, {'; '.join(differences)}"
+        return None if suite.name in RESERVED_SUITES else f"it has no results for {suite.name}"
+    stored = scrub_data(settings.model_dump(), Path.cwd())
+    now = conditions(describe_suite(suite), stored, describe_models(settings))
+    if changed := differences(conditions(before, earlier.run.settings, earlier.run.models), now):
+        return f"in {suite.name}, {'; '.join(changed)}"
     hashes = {probe.case_hash for probe in earlier.probes if probe.suite == suite.name}
-    if suite.name not in OWN_SUITES and hashes.isdisjoint(case.hash for case in suite.cases):
+    if suite.name not in RESERVED_SUITES and hashes.isdisjoint(case.hash for case in suite.cases):
         return f"no case of {suite.name} is the same in both, so its data or options differ"
     return None
 

@@ -6,14 +6,13 @@ from typing import Protocol, TypeVar
 
 from pytest_memeval.scoring.result import SUT_ARM, ProbeIdentity
 from pytest_memeval.suites.axes import AXES
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-# The user's own scenario files and Python tests. They are never publishable.
-OWN_SUITES = ("scenarios", "tests")
-# These share one table of the scorecard, and count together toward a floor.
-POOLED_SUITES = ("lifecycle", *OWN_SUITES)
+# The user's own scenarios and tests count toward their axis on the scorecard and in gates.
+POOLED_SUITES = ("lifecycle", *RESERVED_SUITES)
 
 # (dimension, value), such as ("axis", "decay"). None is the whole suite.
 Slice = tuple[str, str] | None
@@ -42,7 +41,7 @@ def arm_key(item: OnArm) -> tuple[str, str, str]:
 
 def arm_order(item: OnArm) -> tuple[bool, str, bool, str, str]:
     """Built-in suites before the user's own, and the engines under test before the controls."""
-    return item.suite in OWN_SUITES, item.suite, item.arm != SUT_ARM, item.arm, item.engine
+    return item.suite in RESERVED_SUITES, item.suite, item.arm != SUT_ARM, item.arm, item.engine
 
 
 def pool_of(suite: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from pytest_memeval.report.envelope import Interval
 
@@ -29,7 +28,6 @@ class Note:
     text: str
     # Shown below it, one to a line and never wrapped: probe ids, or a command.
     items: Sequence[str] = ()
-    kind: Literal["plain", "verdict"] = "plain"
 
 
 Block = Heading | Grid | Note
@@ -53,11 +51,17 @@ def count(number: int) -> str:
     return f"{number:,}"
 
 
+def milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return MISSING
+    return f"{seconds * 1000:,.{2 if seconds < 0.001 else 1 if seconds < 0.01 else 0}f}"
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return MISSING
-    if seconds < 0.9995:
-        return f"{seconds * 1000:.3g} ms" if seconds >= 0.001 else f"{seconds * 1000:.2f} ms"
+    if seconds < 1:
+        return f"{milliseconds(seconds)} ms"
     return f"{seconds:.3g} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
 
 
@@ -71,3 +75,7 @@ def first_few(items: Sequence[str], most: int) -> list[str]:
     if len(items) <= most + 1:
         return list(items)
     return [*items[:most], f"and {len(items) - most:,} more"]
+
+
+def signed(change: float) -> str:
+    return f"{change:+.3f}" if abs(change) > 1e-12 else "0.000"

@@ -27,15 +27,34 @@ RETRIEVAL_METRIC = re.compile(r"(?P<unit>\w+)\.(?P<formula>\w+)@(?P<k>[0-9]{1,9}
 # The outcomes that count toward a pass rate, and what each counts as.
 SCORED = {"passed": 1.0, "failed": 0.0}
 
+# Evidence is not untraceable at random: an engine that rewrites its memories can be measured just
+# where it returns nothing. Past this share, a mean of the rest would mislead, so none is given.
+_MOST_UNTRACED = 0.05
+
 
 def values_of(results: Sequence[Result], name: str) -> list[float | None]:
     """Each result's value of one metric, or None. An error is never a measurement."""
     if name == PASS_RATE:
-        return [SCORED.get(result.outcome) for result in results]
-    values = [None if r.outcome == "errored" else r.scores.get(name) for r in results]
-    if isfinite(sum(filter(None, values))):
-        return values
-    return [value if value is not None and isfinite(value) else None for value in values]
+        values = [SCORED.get(result.outcome) for result in results]
+    else:
+        values = [None if r.outcome == "errored" else r.scores.get(name) for r in results]
+    if not isfinite(sum(filter(None, values))):
+        values = [value if value is not None and isfinite(value) else None for value in values]
+    if missing := values.count(None):
+        untraced = _untraced(results, name)
+        if untraced > _MOST_UNTRACED * (untraced + len(values) - missing):
+            return [None] * len(values)
+    return values
+
+
+def _untraced(results: Sequence[Result], name: str) -> int:
+    """How many results have gold for this retrieval figure, yet could not be measured."""
+    if name == PASS_RATE:
+        skipped = (result for result in results if result.outcome == "unsupported")
+        return sum("unattributed_evidence" in result.warnings for result in skipped)
+    if RETRIEVAL_METRIC.fullmatch(name):
+        return sum(r.scores.get(name, 0) is None for r in results if r.outcome != "errored")
+    return 0
 
 
 def metric_names(results: Sequence[Result]) -> list[str]:

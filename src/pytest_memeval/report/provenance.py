@@ -9,7 +9,7 @@ from typing import Any
 from pytest_memeval import __version__
 from pytest_memeval.contract import CONTRACT_VERSION
 from pytest_memeval.files import builtin_suites_folder
-from pytest_memeval.models import settings as model_settings
+from pytest_memeval.models.settings import identity
 from pytest_memeval.report.envelope import EngineInfo, RunInfo, SuiteInfo
 from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
@@ -49,11 +49,7 @@ def describe_run(facts: RunFacts, cases: Sequence[CaseResult]) -> RunInfo:
 
 
 def describe_models(settings: Settings) -> dict[str, Any]:
-    if settings.answer.mode == "none":
-        return {}
-    models: dict[str, Any] = scrub_data(
-        model_settings.identity(settings.answer, settings.judge), Path()
-    )
+    models: dict[str, Any] = scrub_data(identity(settings.answer, settings.judge), Path.cwd())
     return models
 
 
@@ -93,6 +89,7 @@ def describe_suite(suite: Suite) -> SuiteInfo:
         whole=suite.whole,
         top_k=suite.top_k,
         budget=suite.budget,
+        stratum=suite.stratum,
         probes=sum(len(case.probes) for case in suite.cases),
         selected=0,
         departures=list(suite.departures),
@@ -106,8 +103,14 @@ def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterato
         planned = by_suite.get(name, [])
         count = len({probe.id for probe in planned})
         if name not in loaded:
-            kind: Any = {"kind": "lifecycle", "claim": "lifecycle", "headline": PASS_RATE}
-            yield SuiteInfo(name=name, **kind, probes=count, selected=count)
+            yield SuiteInfo(
+                name=name,
+                kind="lifecycle",
+                claim="lifecycle",
+                headline=PASS_RATE,
+                probes=count,
+                selected=count,
+            )
             continue
         info = describe_suite(loaded[name])
         info.selected = count

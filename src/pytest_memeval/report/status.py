@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from pytest_memeval.report.envelope import Report, SuiteInfo
-from pytest_memeval.report.grouping import OWN_SUITES, grouped
+from pytest_memeval.report.grouping import grouped
 from pytest_memeval.scoring.result import SUT_ARM
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 
 FINAL_RUNS = 5
 
@@ -31,7 +32,9 @@ def set_status(report: Report) -> None:
         suite.status_reasons = _in_order({*_of_protocol(suite, report), *_of_play(suite, report)})
         suite.status = "preliminary" if suite.status_reasons else "final"
     # The user's own tests may run beside a publishable suite without spoiling it.
-    deciding = [suite for suite in report.suites if suite.name not in OWN_SUITES] or report.suites
+    deciding = [
+        suite for suite in report.suites if suite.name not in RESERVED_SUITES
+    ] or report.suites
     reasons = {reason for suite in deciding for reason in suite.status_reasons}
     report.status_reasons = _in_order(reasons if deciding else {"nothing_measured"})
     report.status = "preliminary" if report.status_reasons else "final"
@@ -44,7 +47,7 @@ def _in_order(reasons: set[str]) -> list[str]:
 def _of_protocol(suite: SuiteInfo, report: Report) -> Iterator[str]:
     if report.run.runs < FINAL_RUNS:
         yield "single_run" if report.run.runs == 1 else "few_runs"
-    if suite.name in OWN_SUITES or (suite.kind == "lifecycle" and suite.split is None):
+    if suite.name in RESERVED_SUITES or (suite.kind == "lifecycle" and suite.split is None):
         yield "no_held_out_split"
     else:
         if suite.split in ("dev", "validation"):
@@ -58,8 +61,8 @@ def _of_protocol(suite: SuiteInfo, report: Report) -> Iterator[str]:
 
 
 def _of_play(suite: SuiteInfo, report: Report) -> Iterator[str]:
-    here = (suite.name, SUT_ARM, {})
-    counts = [row for row in report.counts if (row.suite, row.arm, row.slice) == here]
+    here = (suite.name, SUT_ARM)
+    counts = [row for row in report.counts if (row.suite, row.arm) == here and not row.slice]
     wanted = suite.probes if suite.sample is None else len(suite.sample)
     # Counted over all runs, so that deselecting one repeat shows too.
     repeats = 1 if suite.hash is None else report.run.runs
@@ -69,7 +72,7 @@ def _of_play(suite: SuiteInfo, report: Report) -> Iterator[str]:
         yield "incomplete"
     if any(row.errored for row in counts):
         yield "errored"
-    rows = [row for row in report.metrics if (row.suite, row.arm, row.slice) == here]
+    rows = [row for row in report.metrics if (row.suite, row.arm) == here and not row.slice]
     by_name = grouped(rows, lambda row: row.name)
     if not rows or any(row.value is None for row in by_name[suite.deciding_metric]):
         yield "nothing_measured"

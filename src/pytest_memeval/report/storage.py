@@ -20,10 +20,7 @@ REPORT_NAME = "report.json"
 
 def write_report(report: Report, path: Path) -> None:
     """One row to a line, so that `head`, `grep` and `diff` are of use."""
-    content = bytearray()
-    for piece in _pieces(report):
-        content += piece.encode()
-    write_atomic(path, bytes(content))
+    write_atomic(path, b"".join(map(str.encode, _pieces(report))))
 
 
 def _pieces(report: Report) -> Iterator[str]:
@@ -46,9 +43,13 @@ def _as_json(row: BaseModel) -> str:
         return encodable(json.dumps(row.model_dump(), ensure_ascii=False, default=str))
 
 
+def report_file(path: Path) -> Path:
+    """A run's folder stands for the report in it."""
+    return path / REPORT_NAME if path.is_dir() else path
+
+
 def load_report(path: Path) -> Report:
-    """From a report's file, or from the folder of its run."""
-    path = path / REPORT_NAME if path.is_dir() else path
+    path = report_file(path)
     data = _parse(path)
     version = data.get("schema_version") if isinstance(data, dict) else None
     if type(version) is not int:

@@ -1,0 +1,81 @@
+"""The scorecard's tables of outcomes: by axis, and for a benchmark by question type."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_memeval.report.arms import Arm
+from pytest_memeval.report.envelope import AxisFigure, Counts, Interval, Tally
+from pytest_memeval.report.layout import Grid, count, share, span
+from pytest_memeval.report.metrics import PASS_RATE
+
+_ALWAYS = {"passed": "pass", "failed": "fail"}
+_IF_ANY = {"errored": "error", "unsupported": "skip", "not_run": "not run"}
+# A custom data set may give every question a type of its own.
+_MOST_TYPES = 20
+
+
+@dataclass(frozen=True)
+class _Line:
+    name: str
+    counts: Tally
+    rate: float | None
+    interval: Interval | None
+    controls: Sequence[float | None]
+    baseline: float | None = None
+
+
+def outcome_grids(arm: Arm, controls: Sequence[Arm]) -> Iterator[Grid]:
+    suite = arm.suites[0]
+    axes = [_axis_line(row, controls) for row in arm.axes.values()]
+    named = [line for line, axis in zip(axes, arm.axes, strict=True) if axis]
+    totals = [
+        _slice_line(f"all of {s.name}" if arm.suites[1:] else "all", total, arm, controls)
+        for s in arm.suites
+        if (total := arm.total(s.name))
+    ]
+    types = [
+        _slice_line(row.slice[suite.stratum], row, arm, controls)
+        for row in arm.own(arm.report.counts, suite.name)
+        if suite.stratum in row.slice
+    ]
+    if suite.stratum and suite.kind == "benchmark" and 0 < len(types) <= _MOST_TYPES:
+        yield _grid(suite.stratum.replace("_", " "), [*types, *totals], controls)
+        if named and suite.stratum != "axis":
+            yield _grid("axis", named, controls)
+    elif len(axes) == len(totals) == 1:
+        yield _grid("axis", named or totals, controls)
+    else:
+        yield _grid("axis", [*axes, *totals], controls)
+
+
+def _axis_line(row: AxisFigure, controls: Sequence[Arm]) -> _Line:
+    beside = [control.axes.get(row.axis) for control in controls]
+    rates = [other.pass_rate if other else None for other in beside]
+    name = row.axis or "(no axis)"
+    return _Line(name, row.counts, row.pass_rate, row.interval, rates, row.baseline)
+
+
+def _slice_line(name: str, counts: Counts, arm: Arm, controls: Sequence[Arm]) -> _Line:
+    place = counts.suite, PASS_RATE, next(iter(counts.slice.items()), None)
+    row = arm.metric(*place)
+    rates = [control.value(*place) for control in controls]
+    return _Line(name, counts, arm.value(*place), row.interval if row else None, rates)
+
+
+def _grid(title: str, lines: Sequence[_Line], controls: Sequence[Arm]) -> Grid:
+    occurring = {k: v for k, v in _IF_ANY.items() if any(getattr(x.counts, k) for x in lines)}
+    columns = _ALWAYS | occurring
+    recorded = any(line.baseline is not None for line in lines)
+    rows = [
+        [
+            line.name,
+            *(count(getattr(line.counts, column)) for column in columns),
+            share(line.rate),
+            span(line.interval),
+            *([share(line.baseline)] if recorded else []),
+            *map(share, line.controls),
+        ]
+        for line in lines
+    ]
+    header = [title, *columns.values(), "rate", "95% CI", *(["baseline"] if recorded else [])]
+    return Grid([*header, *(control.name for control in controls)], rows)
