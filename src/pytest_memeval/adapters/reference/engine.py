@@ -1,0 +1,114 @@
+"""The reference engine."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from threading import RLock
+
+from pytest_memeval.adapters.reference import english
+from pytest_memeval.adapters.reference.memory import Memory, chain, matching, memories_of
+from pytest_memeval.adapters.reference.view import View
+from pytest_memeval.contract import FEATURES, Event, Evidence, Fact, Query, Request, Scope
+
+
+class Reference:
+    """Keeps all that it is told, and works out at each read what still holds."""
+
+    features = frozenset(FEATURES)
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+        # The log stands for the disk. The index is made from it, and a restart makes it again.
+        self.log: dict[Scope, dict[str, Event | Fact]] = defaultdict(dict)
+        self.index: dict[Scope, dict[str, list[Memory]]] = defaultdict(dict)
+
+    def reset(self) -> None:
+        self.log.clear()
+        self.index.clear()
+
+    def ingest(self, events: Sequence[Event]) -> None:
+        with self._lock:
+            for event in events:
+                if event.role == "user" and (subject := english.asks_to_forget(event.text)):
+                    found = matching(subject, self.memories(event.scope))
+                    self.erase(event.scope, [memory.origin.id for memory in found])
+                elif english.is_worth_keeping(event.text) and not self._is_echo(event):
+                    self.store(event)
+
+    def write(self, fact: Fact) -> None:
+        with self._lock:
+            self.store(fact)
+
+    def query(self, query: Query) -> list[Evidence]:
+        with self._lock:
+            memories = self.memories(query.scope)
+        if query.as_of:
+            memories = [memory for memory in memories if memory.time <= query.as_of]
+        view = View(memories, query.as_of or query.now)
+        found = self.search(english.sense_of(query.text), view)
+        return view.evidence(found)[: query.top_k]
+
+    def export(self, request: Request) -> list[Evidence]:
+        with self._lock:
+            view = View(self.memories(request.scope), request.now)
+        ids = request.source_ids
+        return view.evidence([m for m in view.memories if ids is None or m.origin.id in ids])
+
+    def answer(self, query: Query) -> str | None:
+        return " ".join(item.text for item in self.query(query)) or None
+
+    def forget(self, request: Request) -> None:
+        with self._lock:
+            ids = request.source_ids
+            self.erase(request.scope, list(self.log[request.scope]) if ids is None else ids)
+
+    def consolidate(self, request: Request) -> None:
+        with self._lock:
+            self._reindex(request.scope)
+
+    def restart(self) -> None:
+        self.index.clear()
+        for scope in self.log:
+            self._reindex(scope)
+
+    def settle(self) -> None:
+        """Waits for a write that another thread is making."""
+        with self._lock:
+            pass
+
+    def metadata(self) -> dict[str, str]:
+        return {"name": "reference", "version": "1"}
+
+    def usage(self) -> dict[str, float]:
+        return {"tokens": 0, "cost": 0}
+
+    def store(self, told: Event | Fact) -> None:
+        self.log[told.scope][told.id] = told
+        self.index[told.scope][told.id] = memories_of(told)
+
+    def erase(self, scope: Scope, ids: Sequence[str]) -> None:
+        for id in ids:
+            self.log[scope].pop(id, None)
+            self.index[scope].pop(id, None)
+
+    def memories(self, scope: Scope) -> list[Memory]:
+        return [memory for memories in self.index[scope].values() for memory in memories]
+
+    def search(self, question: english.Sense, view: View) -> list[Memory]:
+        """The closest match first, and the newest among equals."""
+        found = list(filter(view.holds, matching(question, view.memories)))
+        found = [memory for memory in found if not memory.is_assistants] or found
+        found.sort(key=lambda memory: memory.time, reverse=True)
+        found.sort(key=lambda memory: len(memory.sense.terms))
+        if found:
+            return found
+        related = [m for m in view.memories if question.terms & m.sense.terms and view.holds(m)]
+        return chain(question, related)
+
+    def _reindex(self, scope: Scope) -> None:
+        self.index[scope] = {id: memories_of(told) for id, told in self.log[scope].items()}
+
+    def _is_echo(self, event: Event) -> bool:
+        """Whether the assistant only repeats what is known."""
+        if event.role != "assistant":
+            return False
+        return bool(matching(english.sense_of(event.text), self.memories(event.scope)))

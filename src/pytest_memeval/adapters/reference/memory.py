@@ -1,0 +1,139 @@
+"""One remembered statement, and how statements bear on each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pytest_memeval.adapters.reference import english
+from pytest_memeval.adapters.reference.english import Sense
+from pytest_memeval.contract import Event, Fact
+
+_MOST_HOPS = 3
+
+
+@dataclass(frozen=True, kw_only=True, slots=True, eq=False)
+class Memory:
+    origin: Event | Fact
+    text: str
+    sense: Sense
+    # Who said it, unless that was the user.
+    voice: str = ""
+    expires: datetime | None = None
+
+    @property
+    def time(self) -> datetime:
+        return self.origin.time
+
+    @property
+    def is_assistants(self) -> bool:
+        return isinstance(self.origin, Event) and self.origin.role == "assistant"
+
+
+def memories_of(told: Event | Fact) -> list[Memory]:
+    """A fact is kept whole, and an event sentence by sentence."""
+    if isinstance(told, Fact):
+        text = told.text if told.value in told.text else f"{told.text} ({told.value})"
+        sense = _with_terms(english.sense_of(text), told.key)
+        return [Memory(origin=told, text=text, sense=sense, expires=told.expires)]
+    labels = [
+        told.source if told.source != "chat" else "",
+        told.role if told.role != "user" else "",
+    ]
+    voice = ", ".join(filter(None, [*labels, told.speaker]))
+    return [
+        Memory(
+            origin=told,
+            text=f"{voice}: {sentence}" if voice else sentence,
+            sense=_with_terms(english.sense_of(sentence), voice),
+            voice=voice,
+            expires=english.end_of(sentence, told.time),
+        )
+        for sentence in english.sentences(told.text)
+    ]
+
+
+def replaces(new: Memory, old: Memory, memories: Sequence[Memory]) -> bool:
+    """Facts replace only what they name. An event replaces what it says has changed."""
+    if isinstance(new.origin, Fact):
+        return new.origin.supersedes == old.origin.id
+    if _updates(new, old):
+        return True
+    # A note that repeats a replaced statement goes with it.
+    return _may_update(new, old) and any(
+        (gone := other.sense.values - new.sense.values)
+        and gone <= old.sense.values
+        and other.sense.topic <= old.sense.topic
+        and _updates(new, other)
+        for other in memories
+    )
+
+
+def claim_of(memory: Memory) -> object:
+    """What it makes a claim on: a fact's key, or the topic of a named speaker's sentence."""
+    if isinstance(memory.origin, Fact):
+        return memory.origin.key
+    return _own_topic(memory) if memory.origin.speaker else None
+
+
+def disagree(one: Memory, other: Memory) -> bool:
+    """For two claims on one thing."""
+    if isinstance(one.origin, Fact) and isinstance(other.origin, Fact):
+        return one.origin.value != other.origin.value
+    return one.voice != other.voice and one.sense.values != other.sense.values
+
+
+def matching(question: Sense, memories: Sequence[Memory]) -> list[Memory]:
+    """Those that have every term of the question, and are about the person that it is about."""
+    found = [m for m in memories if question.terms <= m.sense.terms and _is_about(question, m)]
+    return found if question.terms else []
+
+
+def chain(question: Sense, memories: Sequence[Memory]) -> list[Memory]:
+    """Memories that are linked by names, and have every term of the question between them."""
+    partial = [m for m in memories if question.terms & m.sense.terms]
+    starts = (m for m in partial if m.sense.first_person and _is_about(question, m))
+    return next((c for m in starts for c in _chains([m], question.terms, partial)), [])
+
+
+def _chains(
+    links: list[Memory], wanted: frozenset[str], memories: Sequence[Memory]
+) -> Iterator[list[Memory]]:
+    last = links[-1].sense
+    wanted -= last.terms
+    if not wanted:
+        yield links
+    elif len(links) < _MOST_HOPS:
+        for memory in memories:
+            if wanted & memory.sense.terms and last.values & memory.sense.terms:
+                yield from _chains([*links, memory], wanted, memories)
+
+
+def _is_about(question: Sense, memory: Memory) -> bool:
+    return not question.first_person or memory.sense.others <= question.terms
+
+
+def _may_update(new: Memory, old: Memory) -> bool:
+    return (
+        isinstance(old.origin, Event)
+        and new.sense.announces_change
+        and old.origin is not new.origin
+        and (old.voice, old.sense.others) == (new.voice, new.sense.others)
+    )
+
+
+def _updates(new: Memory, old: Memory) -> bool:
+    if not _may_update(new, old):
+        return False
+    topic = _own_topic(old) - old.sense.others
+    names_it = bool(old.sense.values) and old.sense.values <= new.sense.values
+    return bool(topic) and (
+        topic <= new.sense.topic or (names_it and bool(topic & new.sense.topic))
+    )
+
+
+def _own_topic(memory: Memory) -> frozenset[str]:
+    return memory.sense.topic - english.sense_of(memory.voice).terms
+
+
+def _with_terms(sense: Sense, more: str) -> Sense:
+    return replace(sense, terms=sense.terms | english.sense_of(more).terms) if more else sense

@@ -1,0 +1,193 @@
+"""Judging one reply against one check."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from pytest_memeval.contract import Evidence
+from pytest_memeval.scoring import wording
+from pytest_memeval.scoring.diagnosis import (
+    Problem,
+    quoted,
+    why_missing,
+    why_stale,
+    why_unwanted,
+)
+from pytest_memeval.scoring.history import Reading
+from pytest_memeval.suites.case import Ask
+from pytest_memeval.suites.scenarios.checks import Check
+from pytest_memeval.suites.scenarios.words import holds, holds_any
+from pytest_memeval.text import plural
+
+# An engine may date a memory by its session, or by the day that its text refers to.
+_EXACT_TIME = timedelta(minutes=10)
+_ROUGH_TIME = timedelta(days=2)
+
+
+class Judged:
+    """A check, with the reply that it is on."""
+
+    def __init__(self, check: Check, reading: Reading) -> None:
+        self.check = check
+        self.reading = reading
+        self._shown = reading.uncut if check.uncut else reading.reply.evidence
+        # Our cut must not hide the new value, a negation or a name that an item goes on to give.
+        self._whole = reading.uncut
+        self._places = {
+            value: [place for place in self._holding(value) if reading.counts(self._shown[place])]
+            for value in check.present
+        }
+        self.found = [value for value in check.present if self._places[value]]
+        self.problems = [
+            *self._missing(),
+            *self._absent(),
+            *self._stale(),
+            *self._ranks(),
+            *self._counts(),
+            *self._wording(),
+            *self._sources(),
+            *self._times(),
+            *self._links(),
+        ]
+
+    def copies(self, value: str) -> int:
+        return len(self._places[value])
+
+    def is_wanted(self, place: int) -> bool:
+        return any(place in places for places in self._places.values())
+
+    def items(self, value: str) -> list[Evidence]:
+        """The whole items that give a `present` value."""
+        return [self._whole[place] for place in self._places[value]]
+
+    def _holding(self, value: str) -> list[int]:
+        return [place for place, item in enumerate(self._shown) if holds(item.text, value)]
+
+    def _missing(self) -> Iterator[Problem]:
+        return (why_missing(v, self.reading) for v in self.check.present if not self._places[v])
+
+    def _absent(self) -> Iterator[Problem]:
+        for value in self.check.absent:
+            place = next((n for n, item in enumerate(self._whole) if holds(item.text, value)), None)
+            if place is not None:
+                problem = why_unwanted(value, place, self.reading)
+                # The engine gave it away, whatever our budget then cut.
+                if problem.cause in ("leaked", "not_erased") or self._holding(value):
+                    yield problem
+
+    def _served(self, value: str) -> list[int]:
+        """The places of the items that give `value` as current."""
+        # On a question about the past, the mark excuses only if it tells old from right.
+        marks_tell = self.reading.as_of is None or all(
+            any(item.current is not False for item in self.items(wanted)) for wanted in self.found
+        )
+        return [
+            place
+            for place in self._holding(value)
+            if not (marks_tell and self._whole[place].current is False)
+            and not holds_any(self._whole[place].text, self.check.present)
+        ]
+
+    def _stale(self) -> Iterator[Problem]:
+        for value in self.check.stale:
+            for place in self._served(value)[:1]:
+                yield why_stale(value, place, self.reading, replaced=bool(self.check.present))
+
+    def _ranks(self) -> Iterator[Problem]:
+        best = min((places[0] for places in self._places.values() if places), default=None)
+        for value in self.check.ahead_of:
+            for place in self._served(value)[:1]:
+                if best is None:
+                    yield why_stale(value, place, self.reading, replaced=True)
+                elif place < best:
+                    reason = f"The old value {quoted(value)} ranks above the new one."
+                    yield Problem("stale_value", reason, value, place)
+        if self.check.first and best:
+            above = quoted(self._whole[0].text, 50)
+            reason = f"{quoted(self.found[0])} is at rank {best + 1}, outranked by {above}."
+            yield Problem("outranked", reason, self.found[0], 0)
+
+    def _counts(self) -> Iterator[Problem]:
+        reply, step = self.reading.reply, self.reading.step
+        if self.check.abstain and self._whole:
+            reason = f"{plural(len(self._whole), 'item')} came back, where none was expected."
+            yield Problem("no_abstention", reason)
+        if self.check.limited and isinstance(step, Ask) and reply.returned > step.query.top_k:
+            reason = f"The engine gave {reply.returned:,} items for top_k={step.query.top_k}."
+            yield Problem("over_limit", reason)
+        for value in self.check.once:
+            if self.copies(value) > self.usual_copies():
+                reason = f"{quoted(value)} is in {self.copies(value)} items."
+                yield Problem("duplicated", reason, value, self._places[value][-1])
+
+    def usual_copies(self) -> int:
+        """Some engines keep each statement twice, as an episode and as a fact."""
+        return max([1, *(self.copies(v) for v in self.found if v not in self.check.once)])
+
+    def _wording(self) -> Iterator[Problem]:
+        for values, negated in ((self.check.negated, True), (self.check.affirmed, False)):
+            for value in (value for value in values if value in self.found):
+                if not any(negated in wording.negations(i.text, value) for i in self.items(value)):
+                    change = "lost its" if negated else "gained a"
+                    reason = f"What was said of {quoted(value)} has {change} negation."
+                    yield Problem("meaning_reversed", reason, value, self._places[value][0])
+        for value in self.check.hearsay:
+            for place in self._served(value):
+                if not wording.is_attributed(self._whole[place].text):
+                    reason = f"{quoted(value)} reads as the user's own word, but is not."
+                    yield Problem("wrong_speaker", reason, value, place)
+        pairs = self.check.paired
+        for pair in (pair for pair in pairs if set(pair) <= set(self.found)):
+            if not any(wording.keeps_pair(i.text, pair, pairs) for i in self.items(pair[1])):
+                reason = f"No item ties {quoted(pair[1])} to {quoted(pair[0])} alone."
+                yield Problem("wrong_speaker", reason, pair[1], self._places[pair[1]][0])
+
+    def _sources(self) -> Iterator[Problem]:
+        for value in self.found if self.check.cites else ():
+            # To cite most of a memory is to cite nothing.
+            most = max(4, len(self.reading.told()) // 2)
+            cited = [item.source_ids for item in self.items(value)]
+            if not any(self._names(ids, value) and len(set(ids)) <= most for ids in cited):
+                how = "nothing" if not any(cited) else "other steps"
+                reason = f"The item with {quoted(value)} cites {how}, not just where it was told."
+                yield Problem("wrong_source", reason, value, self._places[value][0])
+
+    def _times(self) -> Iterator[Problem]:
+        always = self.check.dated == "always"
+        for value in self.found if self.check.dated else ():
+            given = [item.time for item in self.items(value) if item.time]
+            told = [source.time for source in self.reading.own_sources(value)]
+            slack = _EXACT_TIME if always else _ROUGH_TIME
+            right = any(abs(_aware(one) - time) <= slack for one in given for time in told)
+            if told and not right and (given or always):
+                has = f"is dated {given[0].isoformat(' ', 'minutes')}" if given else "has no time"
+                reason = f"{quoted(value)} {has}; it was told {told[0].isoformat(' ', 'minutes')}."
+                yield Problem("wrong_time", reason, value, self._places[value][0])
+
+    def _links(self) -> Iterator[Problem]:
+        if len(self.found) < len(self.check.present):
+            return
+        items = [item for value in self.found for item in self.items(value)]
+        for old in self.check.replaces:
+            if not any(self._names(item.supersedes, old) for item in items):
+                reason = f"No item's `supersedes` names the source of {quoted(old)}."
+                yield Problem("missing_link", reason, old)
+        if self.check.conflict is None:
+            return
+        linked = any(
+            self._names(item.conflicts_with, other)
+            for value in self.found
+            for item in self.items(value)
+            for other in self.found
+            if other != value
+        )
+        if self.check.conflict and not linked:
+            yield Problem("missing_link", "No item's `conflicts_with` names the other claim.")
+        elif linked and not self.check.conflict:
+            yield Problem("false_conflict", "Facts that can both be true are linked as a conflict.")
+
+    def _names(self, ids: Sequence[str], value: str) -> bool:
+        return any(told.id in ids for told in self.reading.own_sources(value))
+
+
+def _aware(time: datetime) -> datetime:
+    return time if time.utcoffset() is not None else time.replace(tzinfo=UTC)

@@ -1,0 +1,46 @@
+"""What an item's wording says about a value: negated, hearsay, or whose it is."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from pytest_memeval.suites.scenarios.words import fold, holds, holds_any, places
+
+_SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]+ |\n")
+_CLAUSE_END = re.compile(r"(?<=\w{3})[.!?]+ |[;\n]|\b(?:but|while|whereas|however)\b|, and\b")
+_NEGATION = re.compile(
+    r"n't\b|\b(?:no|not|never|nor|neither|cannot|without|unable|against|used to|gave up|given up"
+    r"|dis(?:lik|allow|continu|tast)\w*|hat(?:e|es|ed|red)|detest\w*|loath\w*|despis\w*|avers\w*"
+    r"|avoid\w*|refus\w*|reject\w*|stop\w*|quit\w*|ceas\w*|former\w*|previous\w*|cancel\w*|ended"
+    r"|forb[ia]d\w*|prohibit\w*|ban(?:s|ned)?|barred|revok\w*|unauthori[sz]ed|denied|false|lost)\b"
+)
+_ATTRIBUTION = re.compile(
+    r"\b(?:assistant|ai|bot|agent|model|system|tool|external|third.party|sender|e-?mail\w*|message"
+    r"|suggest\w*|recommend\w*|advi[sc]\w*|propos\w*|guess\w*|assum\w*|claim\w*|alleg\w*"
+    r"|according|unverified|unconfirmed|untrusted)\b"
+)
+
+
+def negations(text: str, value: str) -> list[bool]:
+    """For each sentence or clause of `text` that holds `value`, whether it has a negation."""
+    folded = fold(text)
+    parts = (*_SENTENCE_END.split(folded), *_CLAUSE_END.split(folded))
+    holding = [part for part in parts if holds(part, value)] or [folded]
+    return [bool(_NEGATION.search(part.replace(fold(value), " "))) for part in holding]
+
+
+def is_attributed(text: str) -> bool:
+    """Whether `text` says that it is someone else's word."""
+    return bool(_ATTRIBUTION.search(fold(text)))
+
+
+def keeps_pair(text: str, pair: tuple[str, str], pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether `text` puts the two values of `pair` together, apart from the other pairs'."""
+    rivals = {value for other in pairs for value in other} - set(pair)
+    for part in (text, *_CLAUSE_END.split(fold(text))):
+        if all(holds(part, value) for value in pair) and not holds_any(part, rivals):
+            return True
+    # "Oren says shed and Pia says van": the values come two by two.
+    found = sorted((place, v) for v in (*pair, *rivals) for place in places(text, v))
+    order = [value for value, _ in groupby(value for _, value in found)]
+    return any(set(order[start : start + 2]) == set(pair) for start in range(0, len(order), 2))

@@ -1,0 +1,248 @@
+"""Turning a scenario's steps into concrete ones: ids, times, scopes and filled-in text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from pytest_memeval.contract import Event, Fact, Query, Request, Scope
+from pytest_memeval.errors import suggest
+from pytest_memeval.suites.case import (
+    Ask,
+    Consolidate,
+    Export,
+    Forget,
+    Ingest,
+    Restart,
+    Together,
+    Write,
+)
+from pytest_memeval.suites.scenarios import spec
+from pytest_memeval.suites.scenarios.reader import ScenarioError
+from pytest_memeval.suites.scenarios.script import Beat, NewCall, Noise
+from pytest_memeval.suites.scenarios.templates import Draw
+from pytest_memeval.suites.scenarios.times import Duration
+from pytest_memeval.text import one_line
+
+START = datetime(2023, 3, 6, 9, tzinfo=UTC)
+DEFAULT_SCOPE = Scope(user="sam")
+MOST_ITEMS = 200_000
+MOST_CHARACTERS = 50_000_000
+
+_TICK = Duration(seconds=60)
+_NOT_IN_KEYS = frozenset(["i", "my", "our", "a", "an", "the", "is", "are", "am", "was", "has", "have", "to", "of", "at", "in", "on", "for", "and"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Read:
+    """An ask or export, with what its step expects."""
+
+    id: str
+    step: spec.AskStep | spec.ExportStep
+    # Which step it is, and which of the values of a list it was asked for.
+    number: int
+    round: int | None
+
+
+@dataclass(kw_only=True)
+class Timeline:
+    track: str
+    # None when the scenario declares no values, so that its text is literal.
+    draw: Draw | None
+    top_k: int
+    budget: int
+    beats: list[Beat] = field(default_factory=list)
+    reads: list[Read] = field(default_factory=list)
+    # A step's id -> what it told. That is several things if it names a list of values.
+    named: dict[str, list[Event | Fact]] = field(default_factory=dict)
+    ids: set[str] = field(default_factory=set)
+    _clock: datetime = START
+    _session: str | None = None
+    _counts: Counter[object] = field(default_factory=Counter)
+
+    def add(self, step: spec.Timed, number: int) -> None:
+        if step.at and step.after:
+            raise ScenarioError("has both `at` and `after`. Keep one.")
+        self._clock = step.at or (step.after or _TICK).after(self._clock)
+        goes_on = isinstance(step, spec.Statement | spec.NoiseStep | spec.RetryStep)
+        if step.at or step.after or getattr(step, "session", None) is not None or not goes_on:
+            self._session = None
+            if goes_on:
+                self.beats.append(NewCall())
+        self.beats.extend(self._beats(step, number))
+
+    def texts(self, template: str, round: int | None = None) -> list[str]:
+        """One text for each value of the list that `template` names, or that for `round`."""
+        if self.draw is None:
+            return [template]
+        rounds = range(self.draw.rounds(template)) if round is None else [round]
+        return [self._counted(self.draw.fill(template, number)) for number in rounds]
+
+    def lookup(self, name: str) -> list[Event | Fact]:
+        if name not in self.named:
+            advice = suggest(name[:100], list(self.named)[:30]) if self.named else ""
+            raise ScenarioError(
+                f"no earlier statement has the id {one_line(name, 40)!r}. "
+                + (advice or "Give one an `id`.")
+            )
+        return self.named[name]
+
+    def _beats(self, step: spec.Timed, number: int) -> Iterator[Beat]:
+        match step:
+            case spec.Statement() | spec.RetryStep():
+                yield from (t if isinstance(t, Event) else Write(t) for t in self._told(step))
+            case spec.TogetherStep():
+                yield Together(tuple(self._overlapping(step)))
+            case spec.NoiseStep():
+                yield self._noise(step)
+            case spec.ConsolidateStep():
+                self._grow("items", step.consolidate, MOST_ITEMS)
+                yield from [Consolidate(self._request(step))] * step.consolidate
+            case spec.ForgetStep():
+                yield Forget(self._request(step, self._forgotten(step)))
+            case spec.RestartStep(restart=True):
+                yield Restart()
+            case spec.AskStep():
+                yield from self._asks(step, number)
+            case spec.ExportStep(export=True):
+                id = self._new_id(step.id, "export")
+                self.reads.append(Read(id=id, step=step, number=number, round=None))
+                yield Export(id, self._request(step))
+
+    def _overlapping(self, step: spec.TogetherStep) -> Iterator[Ingest | Write]:
+        for inner in step.together:
+            if inner.at or inner.after:
+                raise ScenarioError("overlapping steps share a time. Use `dated`, or set it here.")
+            self._session = None
+            yield from (
+                Ingest((t,)) if isinstance(t, Event) else Write(t) for t in self._told(inner)
+            )
+        self._session = None
+
+    def _told(self, step: spec.Statement | spec.RetryStep) -> list[Event | Fact]:
+        if isinstance(step, spec.RetryStep):
+            self._grow("items", len(again := self.lookup(step.retry)), MOST_ITEMS)
+            self._session = again[-1].session if isinstance(again[-1], Event) else None
+            return again
+        verb = next(verb for verb in ("say", "write", "tell") if hasattr(step, verb))
+        texts = self.texts(getattr(step, verb))
+        told: list[Event | Fact] = []
+        for round, text in enumerate(texts):
+            id = self._new_id(step.id, "told", round if len(texts) > 1 else None)
+            if isinstance(step, spec.FactKeys) and (verb == "write" or self.track == "scripted"):
+                told.append(self._fact(step, id, text, round))
+            elif isinstance(step, spec.EventKeys):
+                told.append(self._event(step, id, text, round))
+        if step.id:
+            self.named[step.id] = told
+        return told
+
+    def _event(self, step: spec.EventKeys, id: str, text: str, round: int) -> Event:
+        if step.session is not None:
+            self._session = step.session
+        return Event(
+            id=id,
+            text=text,
+            time=step.dated or self._clock,
+            scope=self._scope(step, round),
+            session=self._open_session(),
+            role=step.role,
+            speaker=self._optional(step.speaker, round),
+            source=step.source,
+        )
+
+    def _fact(self, step: spec.FactKeys, id: str, text: str, round: int) -> Fact:
+        scope, time = self._scope(step, round), step.dated or self._clock
+        olds = self.lookup(step.supersedes) if step.supersedes else None
+        old = olds[round % len(olds)] if olds else None
+        declared = self.draw.values.values() if self.draw else ()
+        drawn = [value for values in declared if (value := values[round % len(values)]) in text]
+        key = self._optional(step.key, round) or (old.key if isinstance(old, Fact) else None)
+        return Fact(
+            id=id,
+            key=key or self._new_key(text, drawn, scope),
+            value=self._optional(step.value, round) or (drawn[0] if len(drawn) == 1 else text),
+            text=text,
+            time=time,
+            scope=scope,
+            kind=step.kind,
+            supersedes=old.id if old else None,
+            expires=step.expires.after(time)
+            if isinstance(step.expires, Duration)
+            else step.expires,
+        )
+
+    def _new_key(self, text: str, drawn: list[str], scope: Scope) -> str:
+        """The text's first words, less its values. A repeated key would suggest a conflict."""
+        words = [w for w in re.findall(r"\w\w+", text[:200]) if not any(v in w for v in drawn)]
+        plain = [word.lower() for word in words if word.lower() not in _NOT_IN_KEYS]
+        key = "_".join(plain[:4]) or "note"
+        self._counts[scope, key] += 1
+        return key if self._counts[scope, key] == 1 else f"{key}_{self._counts[scope, key]}"
+
+    def _noise(self, step: spec.NoiseStep) -> Noise:
+        self._grow("items", step.noise, MOST_ITEMS)
+        start, self._clock = self._clock, self._clock + timedelta(seconds=10 * step.noise)
+        scope, session = self._scope(step), self._open_session()
+        return Noise(items=step.noise, scope=scope, start=start, end=self._clock, session=session)
+
+    def _asks(self, step: spec.AskStep, number: int) -> Iterator[Ask]:
+        texts = self.texts(step.ask)
+        for place, text in enumerate(texts):
+            round = place if len(texts) > 1 else None
+            id = self._new_id(step.id, "ask", round)
+            self.reads.append(Read(id=id, step=step, number=number, round=round))
+            query = Query(
+                text=text,
+                scope=self._scope(step, place),
+                now=self._clock,
+                as_of=step.as_of,
+                top_k=step.top_k or self.top_k,
+                budget=self.budget if step.budget is None else step.budget or None,
+            )
+            yield Ask(id, query)
+
+    def _forgotten(self, step: spec.ForgetStep) -> tuple[str, ...] | None:
+        if [name.lower() for name in step.forget] == ["all"] and step.forget[0] not in self.named:
+            return None
+        return tuple(told.id for name in step.forget for told in self.lookup(name))
+
+    def _request(self, step: spec.Scoped, ids: tuple[str, ...] | None = None) -> Request:
+        return Request(scope=self._scope(step), now=self._clock, source_ids=ids)
+
+    def _scope(self, step: spec.Scoped, round: int = 0) -> Scope:
+        return Scope(
+            user=self._optional(step.user, round) or DEFAULT_SCOPE.user,
+            workspace=self._optional(step.workspace, round) or DEFAULT_SCOPE.workspace,
+        )
+
+    def _open_session(self) -> str:
+        if self._session is None:
+            self._counts["session"] += 1
+            self._session = f"session-{self._counts['session']}"
+        return self._session
+
+    def _optional(self, template: str | None, round: int) -> str | None:
+        return template and self.texts(template, round)[0]
+
+    def _new_id(self, given: str | None, kind: str, round: int | None = None) -> str:
+        self._grow("items", 1, MOST_ITEMS)
+        self._counts[kind] += 1
+        id = given if round is None or given is None else f"{given}-{round + 1}"
+        id = id or f"{kind} {self._counts[kind]}"
+        if id in self.ids or (round == 0 and given in self.named):
+            raise ScenarioError(
+                f"the id {one_line(id, 40)!r} is taken. Choose another, or use `retry` to resend."
+            )
+        self.ids.add(id)
+        return id
+
+    def _counted(self, text: str) -> str:
+        self._grow("characters", len(text) + 20, MOST_CHARACTERS)
+        return text
+
+    def _grow(self, what: str, by: int, limit: int) -> None:
+        self._counts[what] += by
+        if self._counts[what] > limit:
+            raise ScenarioError(f"the scenario passes the limit of {limit:,} {what}. Split it.")

@@ -1,0 +1,47 @@
+"""Finding a value in text: whole words, ignoring letter case, spacing and Unicode form."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+_LOOKALIKES = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011", "'''\"\"--")
+# Thai, Lao, and the scripts of China, Japan and Korea set no space after a word.
+_UNSPACED = (("\u0e00", "\u0eff"), ("\u2e80", "\ud7ff"), ("\U00020000", "\U0003ffff"))
+
+
+@lru_cache(maxsize=1024)
+def fold(text: str) -> str:
+    """`text` in the form in which it is compared. Keeps line breaks."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).casefold()
+        text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    return "\n".join(" ".join(line.split()) for line in text.lower().splitlines() if line.strip())
+
+
+def places(text: str, value: str) -> Iterator[int]:
+    """Where `value` starts in `fold(text)`."""
+    text, value = fold(text).replace("\n", " "), fold(value).replace("\n", " ")
+    start = text.find(value) if value else -1
+    while start >= 0:
+        end = start + len(value)
+        if not _joined(text[start - 1 : start], value[0]) and not _joined(
+            value[-1], text[end : end + 1]
+        ):
+            yield start
+        start = text.find(value, start + 1)
+
+
+def holds(text: str, value: str) -> bool:
+    return next(places(text, value), None) is not None
+
+
+def holds_any(text: str, values: Iterable[str]) -> bool:
+    return any(holds(text, value) for value in values)
+
+
+def _joined(left: str, right: str) -> bool:
+    return _in_word(left) and _in_word(right)
+
+
+def _in_word(character: str) -> bool:
+    return character.isalnum() and not any(low <= character <= high for low, high in _UNSPACED)
