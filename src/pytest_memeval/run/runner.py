@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from pytest_memeval.adapters.controls import FullContext
 from pytest_memeval.models.current import sharing
 from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.play.recording import Recording
 from pytest_memeval.play.storage import pack
 from pytest_memeval.run.job import Job
-from pytest_memeval.scoring.result import CaseResult
+from pytest_memeval.scoring.result import CaseResult, ModelUse, Result, Score
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.case import Case
@@ -64,8 +65,10 @@ class Runner:
         wanted = {probe.id for probe in job.probes}
         recording = play(self.watch(job, case), adapter, self.play_options(job, adapter), wanted)
         scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
+        results, model_use = self._answered(job, case, recording, scores)
         return job.case_result(
-            [job.result(probe, scores[probe.id]) for probe in job.probes],
+            results,
+            model_use=model_use,
             capabilities=sorted(recording.capabilities),
             metadata=recording.metadata,
             timings=recording.timings,
@@ -76,6 +79,16 @@ class Runner:
             peak_memory=peak_memory(),
             recording=pack(recording),
         )
+
+    def _answered(
+        self, job: Job, case: Case, recording: Recording, scores: dict[str, Score]
+    ) -> tuple[list[Result], list[ModelUse]]:
+        if self.settings.answer.mode == "none":
+            return [job.result(probe, scores[probe.id]) for probe in job.probes], []
+        from pytest_memeval.run.answering import Answering
+
+        answering = Answering(settings=self.settings, models=self.models, job=job)
+        return answering.results(case, recording, scores), answering.model_use()
 
 
 def peak_memory() -> int | None:

@@ -1,0 +1,191 @@
+"""Answering and judging the questions of a played case, on every arm."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pytest_memeval.contract import Evidence
+from pytest_memeval.models.client import Meter, Model, ModelError, Models
+from pytest_memeval.models.prompt_texts import ABSTENTION
+from pytest_memeval.models.prompts import judge_prompts, reader_prompt
+from pytest_memeval.models.settings import Control, ModelSettings, judge_model, reader_model
+from pytest_memeval.play.capabilities import explain_missing
+from pytest_memeval.play.recording import Recording
+from pytest_memeval.run.job import Job
+from pytest_memeval.scoring.answers.expectations import abstaining_in_words
+from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, errored, graded
+from pytest_memeval.scoring.answers.judge import Judge
+from pytest_memeval.scoring.answers.questions import Question, questions_of
+from pytest_memeval.scoring.answers.reader import Reader
+from pytest_memeval.scoring.result import SUT_ARM, ModelUse, Result, Score
+from pytest_memeval.scoring.score import score_case, unscorable
+from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.benchmarks.gold import Gold
+from pytest_memeval.suites.case import Case, Probe, ProbeRef
+from pytest_memeval.text import count_tokens
+
+# (probe id, arm) -> the result whose answer is to be judged again.
+StoredAnswers = Mapping[tuple[str, str], Result]
+
+_WARNINGS = {
+    "local_reader": "Answers came from the local reader, which only picks sentences by shared "
+    "words. Set [answer.model] before you quote an answer metric.",
+    "local_judge": "Answers were judged by shared words, not by meaning. Set [judge.model] before "
+    "you quote answer.accuracy.",
+    "undated_evidence": "Some evidence had no `time`, so the reader could not date it. That costs "
+    "answers to questions about time.",
+}
+
+
+def controls_of(settings: Settings, job: Job) -> Sequence[Control]:
+    """The reader's control arms stand beside an engine under test, and no other."""
+    return settings.answer.controls if job.arm == SUT_ARM else ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answering:
+    """For one job."""
+
+    settings: Settings
+    models: Models
+    job: Job
+    # Given these, no reader is called.
+    stored: StoredAnswers | None = None
+    _meter: Meter = field(default_factory=Meter)
+
+    def results(self, case: Case, recording: Recording, scores: dict[str, Score]) -> list[Result]:
+        """Each probe's result with its answer, then those of the controls. Raises StopRun."""
+        asked = [
+            probe
+            for probe in case.probes
+            if probe.ref.id in scores and not _unasked(probe, recording, scores[probe.ref.id])
+        ]
+        questions = questions_of(case, asked)
+        answerable = [probe for probe in asked if probe.ref.id in questions]
+        relaxed = list(filter(None, map(abstaining_in_words, answerable)))
+        if relaxed and self.settings.judge.enabled:
+            scores = scores | score_case(case, recording, relaxed)
+        arms: list[Control | None] = [None, *controls_of(self.settings, self.job)]
+
+        def work(task: tuple[ProbeRef, Control | None]) -> Result:
+            probe, control = task
+            if control is not None:
+                score = self._control(probe, questions[probe.id], control)
+            elif probe.id in questions:
+                score = self._own(probe, questions[probe.id], recording, scores[probe.id])
+            else:
+                score = scores[probe.id]
+            return self.job.result(probe, score, control)
+
+        tasks = [
+            (probe, arm)
+            for arm in arms
+            for probe in self.job.probes
+            if arm is None or probe.id in questions
+        ]
+        return self.models.map(work, tasks)
+
+    def model_use(self) -> list[ModelUse]:
+        return [ModelUse(**row) for row in self._meter.rows()]
+
+    def _own(
+        self, probe: ProbeRef, questions: list[Question], recording: Recording, base: Score
+    ) -> Score:
+        replies = [recording.replies[question.read] for question in questions]
+        if self.settings.answer.mode == "harness":
+            contexts = [reply.evidence for reply in replies]
+            return self._read(probe, self.job.arm, questions, contexts, base)
+        if not all(reply.answered for reply in replies):
+            changes = {"outcome": "unsupported", "reason": explain_missing(["answer"])}
+            return base.model_copy(update={**changes, "cause": None})
+        answers = [(reply.answer or "").strip() or ABSTENTION for reply in replies]
+        return self._graded(self.job.arm, questions, answers, base)
+
+    def _control(self, probe: ProbeRef, questions: list[Question], control: Control) -> Score:
+        contexts = [items for q in questions if (items := q.context(control)) is not None]
+        if len(contexts) < len(questions):
+            return Score(outcome="unsupported", reason="The question has no gold evidence.")
+        base = Score(
+            outcome="unsupported",
+            reason="With no judge, a control has no outcome.",
+            context_tokens=sum(count_tokens(item.text) for item in contexts[0]),
+        )
+        return self._read(probe, control, questions, contexts, base)
+
+    def _read(
+        self,
+        probe: ProbeRef,
+        arm: str,
+        questions: list[Question],
+        contexts: Sequence[Sequence[Evidence]],
+        base: Score,
+    ) -> Score:
+        if reader_model(self.settings.answer) is None:
+            base = _warned(base, "local_reader")
+        elif any(item.time is None for items in contexts for item in items):
+            base = _warned(base, "undated_evidence")
+        try:
+            if self.stored is not None:
+                earlier = self.stored.get((self.job.probe_id(probe), arm))
+                answers = _stored_answers(earlier, len(questions))
+            else:
+                answers = [
+                    self._readers[arm].answer(question.query, question.style, items)
+                    for question, items in zip(questions, contexts, strict=True)
+                ]
+        except ModelError as error:
+            return errored(base, error)
+        return self._graded(arm, questions, answers, base)
+
+    def _graded(
+        self, arm: str, questions: list[Question], answers: list[str], base: Score
+    ) -> Score:
+        judge = self._judges[arm] if self.settings.judge.enabled else None
+        # A scenario looks for invented values, which words alone can do.
+        if judge and judge.model is None and self.job.suite.kind == "benchmark":
+            base = _warned(base, "local_judge")
+        return graded(base, questions, answers, judge)
+
+    @cached_property
+    def _readers(self) -> dict[str, Reader]:
+        answer = self.settings.answer
+        prompt, by_date = reader_prompt(answer), answer.order == "date"
+        return {
+            arm: Reader(model=model, prompt=prompt, by_date=by_date)
+            for arm, model in self._per_arm(reader_model(answer), "reader").items()
+        }
+
+    @cached_property
+    def _judges(self) -> dict[str, Judge]:
+        judge = self.settings.judge
+        prompts = judge_prompts(judge)
+        return {
+            arm: Judge(model=model, prompts=prompts, half_credit=judge.half_credit)
+            for arm, model in self._per_arm(judge_model(judge), "judge").items()
+        }
+
+    def _per_arm(self, model: ModelSettings | None, role: str) -> dict[str, Model | None]:
+        return {
+            arm: model
+            and self.models.open(model, role=role, meter=self._meter, arm=arm, run=self.job.run)
+            for arm in (self.job.arm, *self.settings.answer.controls)
+        }
+
+
+def _unasked(probe: Probe, recording: Recording, score: Score) -> bool:
+    """A benchmark's question can be answered even if its retrieval cannot be scored."""
+    if isinstance(probe.expect, Gold):
+        return unscorable(probe, recording) is not None
+    return score.outcome not in ("passed", "failed")
+
+
+def _stored_answers(earlier: Result | None, count: int) -> list[str]:
+    answers = earlier.answer.split(NEXT_ANSWER, count - 1) if earlier and earlier.answer else []
+    if len(answers) != count:
+        why = earlier.reason if earlier and earlier.reason else ""
+        raise ModelError(f"The stored run has no answer to judge. {why}".rstrip())
+    return answers
+
+
+def _warned(score: Score, code: str) -> Score:
+    return score.model_copy(update={"warnings": {**score.warnings, code: _WARNINGS[code]}})

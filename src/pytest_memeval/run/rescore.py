@@ -1,0 +1,148 @@
+"""Answering or judging a stored run again, from its recordings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pytest_memeval.errors import InputError
+from pytest_memeval.models.settings import identity
+from pytest_memeval.play.storage import unpack
+from pytest_memeval.redact import MASK
+from pytest_memeval.run.answering import Answering
+from pytest_memeval.run.checkpoint import read_cases, read_header
+from pytest_memeval.run.job import Job
+from pytest_memeval.run.ledger import JobKey, key_of
+from pytest_memeval.run.plan import Plan, make_plan
+from pytest_memeval.run.runner import STREAM_SUITE, Runner
+from pytest_memeval.scoring.result import SUT_ARM, CaseResult
+from pytest_memeval.scoring.score import score_case
+from pytest_memeval.settings.load import settings_from
+from pytest_memeval.settings.model import Settings
+
+# The settings that say what was played. All others are today's, or have no part in a rescore.
+_PLAYED = ("suite", "data", "split", "profile", "seed", "runs", "top_k", "budget", "suites")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRun:
+    folder: Path
+    plan: Plan
+    keep_answers: bool
+    # The place of a play in the checkpoint -> the part of it that no later play replaced.
+    jobs: Mapping[int, Job]
+    # Suites that cannot be loaded by name, such as a user's own scenario files.
+    left_out: Sequence[str]
+
+    def rescored(self, runner: Runner) -> Iterator[CaseResult]:
+        for place, played in enumerate(read_cases(self.folder)):
+            if place in self.jobs:
+                yield self._rescore(runner, self.jobs[place], played)
+
+    def _rescore(self, runner: Runner, job: Job, played: CaseResult) -> CaseResult:
+        if played.recording is None:
+            return job.errored(played.error or "The case was never played to its end.")
+        case, recording = job.case.load(), unpack(played.recording)
+        wanted = {probe.id for probe in job.probes}
+        scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
+        stored = {(r.id, r.arm): r for r in played.results} if self.keep_answers else None
+        answering = Answering(
+            settings=self.plan.settings, models=runner.models, job=job, stored=stored
+        )
+        results = answering.results(case, recording, scores)
+        kept = [use for use in played.model_use if self.keep_answers and use.role == "reader"]
+        return played.model_copy(
+            update={"results": results, "model_use": kept + answering.model_use()}
+        )
+
+
+def open_stored_run(
+    folder: Path, today: Settings, root: Path, *, keep_answers: bool, data: Sequence[str] = ()
+) -> StoredRun:
+    """The run in `folder`, to be scored with the reader and judge of `today`."""
+    header = read_header(folder)
+    try:
+        stored, then, samples = header["settings"], header["identity"], header["samples"]
+        suites, engines, answered = then["suites"], then["engines"], then["models"]["answer"]
+    except (KeyError, TypeError):
+        raise InputError(f"{folder}: its checkpoint's first line is damaged. Run again.") from None
+    if STREAM_SUITE in suites:
+        raise InputError(
+            f"{folder} is a run of {STREAM_SUITE}, whose answers are stored in the memory as it "
+            "plays. It cannot be scored without the engine, so run it again."
+        )
+    values = {key: stored[key] for key in _PLAYED if key in stored}
+    values |= {"judge": today.judge, "models": today.models, "max_cost": today.max_cost}
+    values |= {"answer": _stored_answer(stored) if keep_answers else today.answer}
+    values |= {"against": [name for name, engine in engines.items() if engine["arm"] != SUT_ARM]}
+    settings = settings_from(values | ({"data": data} if data else {}), root, str(folder))
+    _check_answers(folder, settings, answered, keep_answers)
+    suts = [name for name, engine in engines.items() if engine["arm"] == SUT_ARM]
+    plan = replace(make_plan(settings, suts, root), samples=samples)
+    jobs, left_out = _jobs(folder, plan)
+    if not jobs:
+        raise InputError(f"{folder} holds no played case of a built-in suite. Choose another run.")
+    return StoredRun(
+        folder=folder, plan=plan, keep_answers=keep_answers, jobs=jobs, left_out=left_out
+    )
+
+
+def _stored_answer(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The reader of the stored run. It is named in the report and never called."""
+    answer = dict(stored.get("answer", {}))
+    if model := answer.get("model"):
+        url = model.get("base_url", "").replace(f"{MASK}@", "")
+        answer["model"] = {**model, "api_key": None, "base_url": url}
+    return answer
+
+
+def _check_answers(
+    folder: Path, settings: Settings, then: Mapping[str, Any], keep_answers: bool
+) -> None:
+    mode = settings.answer.mode
+    if mode == "none" and keep_answers:
+        raise InputError(f"{folder} holds no answers to keep. Leave out --keep-answers.")
+    if mode == "none":
+        raise InputError(
+            'No answers are asked for. Set mode = "harness" under [answer], or give '
+            "--keep-answers to judge the stored ones."
+        )
+    if mode == "sut" and then["mode"] != "sut":
+        raise InputError(
+            f'{folder} does not hold the engine\'s own answers. Use mode = "harness", or run again.'
+        )
+    now = identity(settings.answer, settings.judge)["answer"]
+    if keep_answers and now["prompts"] != then["prompts"]:
+        raise InputError(
+            f"The reader's prompt has changed since {folder} was run, so the report would name "
+            "the wrong one. Put it back, or leave out --keep-answers."
+        )
+
+
+def _jobs(folder: Path, plan: Plan) -> tuple[dict[int, Job], list[str]]:
+    planned = {
+        (job.suite.name, job.case.id, job.engine, job.run): job
+        for job in plan.with_controls(plan.jobs())
+    }
+    suites = {suite.name for suite in plan.suites}
+    keys: dict[int, JobKey] = {}
+    last_play: dict[tuple[JobKey, str], int] = {}
+    left_out = set()
+    for place, played in enumerate(read_cases(folder)):
+        if played.suite not in suites:
+            left_out.add(played.suite)
+            continue
+        key = keys[place] = key_of(played)
+        if key not in planned or any(r.case_hash != planned[key].case.hash for r in played.results):
+            raise InputError(
+                f"The case {played.suite}::{played.case} has changed since {folder} was run. "
+                "Give the data that it was run on, with --data, or run again."
+            )
+        last_play |= {(key, result.id): place for result in played.results}
+    jobs = {}
+    for place, key in keys.items():
+        job = planned[key]
+        probes = tuple(p for p in job.probes if last_play.get((key, job.probe_id(p))) == place)
+        if probes:
+            jobs[place] = replace(job, probes=probes)
+    return jobs, sorted(left_out)
