@@ -9,7 +9,7 @@ from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin
 from pytest_memeval.run.plan import make_plan
-from pytest_memeval.settings.load import load_settings
+from pytest_memeval.settings.load import load_settings, project_root, with_absolute_paths
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.case import Ingest, Step, Together, Write
 from pytest_memeval.suites.catalog import BUILTIN_SUITES
@@ -32,8 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root = Path.cwd()
-    settings = load_settings(root, {"data": arguments.data} if arguments.data else {})
+    root = project_root(Path.cwd())
+    options = {"data": arguments.data} if arguments.data else {}
+    settings = load_settings(root, with_absolute_paths(options, Path.cwd()))
     what = [word.lower() for word in arguments.what] or ["suites", "engines"]
     if named := [word for word in what if word not in ("suites", "engines")]:
         _print_suites(make_plan(settings.model_copy(update={"suite": named}), [], root).suites)

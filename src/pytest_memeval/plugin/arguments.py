@@ -1,7 +1,6 @@
 """From the command line to settings, and back to commands that a user can paste."""
 
 import shlex
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +9,7 @@ import pytest
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for
 from pytest_memeval.redact import MASK, is_secret_name, redact
-from pytest_memeval.settings.load import settings_from, with_absolute_paths
+from pytest_memeval.settings.load import assign, settings_from, with_absolute_paths
 
 # These choose gates, controls and output. A probe comes out the same without them.
 _NOT_FOR_RERUNS = ("against", "fail_under", "compare", "report", "markdown")
@@ -21,7 +20,7 @@ def option_settings(config: pytest.Config) -> dict[str, Any]:
     """What the options set, in the shape of the settings file."""
     values: dict[str, Any] = {}
     for assignment in config.getoption("memeval_set") or ():
-        _assign(values, assignment)
+        assign(values, assignment)
     for setting in SETTING_OPTIONS:
         if (value := config.getoption(f"memeval_{setting}")) is not None:
             values[setting] = _floors(value) if setting == "fail_under" else value
@@ -73,18 +72,3 @@ def _floors(given: list[str]) -> dict[str, str]:
             )
         floors[name.strip()] = value
     return floors
-
-
-def _assign(values: dict[str, Any], assignment: str) -> None:
-    key, equals, text = assignment.partition("=")
-    if not (key and equals):
-        raise InputError("--memeval-set: give KEY=VALUE, such as answer.mode=harness.")
-    *tables, last = key.strip().split(".", 1 if key.startswith("fail_under.") else -1)
-    for table in tables:
-        values = values.setdefault(table, {})
-        if not isinstance(values, dict):
-            raise InputError(f"--memeval-set: {table} is set both as a value and as a table.")
-    try:
-        values[last] = text if is_secret_name(last) else tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        values[last] = text

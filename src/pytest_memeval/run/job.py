@@ -39,7 +39,7 @@ class Job:
             run=self.run,
             seed=self.seed,
             case_hash=self.case.hash,
-            cluster=self.case.cluster,
+            cluster=probe.cluster or self.case.cluster,
             tags=dict(probe.tags),
             **vars(score),
         )

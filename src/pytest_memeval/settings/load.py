@@ -51,6 +51,29 @@ def settings_from(values: Mapping[str, Any], root: Path, where: str) -> Settings
     return _rooted(read_table(Settings, values, where), root)
 
 
+def project_root(start: Path) -> Path:
+    """Outside pytest: the nearest folder that holds settings or earlier runs, or else `start`."""
+    marks = ("memeval.toml", "pyproject.toml", ".memeval")
+    folders = (start, *start.parents)
+    return next((f for f in folders if any((f / mark).exists() for mark in marks)), start)
+
+
+def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set") -> None:
+    """Put KEY=VALUE into `values`. Dots in the key name tables; the value is TOML, or else text."""
+    key, equals, text = assignment.partition("=")
+    if not (key and equals):
+        raise InputError(f"{option}: give KEY=VALUE, such as answer.mode=harness.")
+    *tables, last = key.strip().split(".", 1 if key.startswith("fail_under.") else -1)
+    for table in tables:
+        values = values.setdefault(table, {})
+        if not isinstance(values, dict):
+            raise InputError(f"{option}: {table} is set both as a value and as a table.")
+    try:
+        values[last] = text if is_secret_name(last) else tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        values[last] = text
+
+
 def split_data(entry: str) -> tuple[str | None, str]:
     """A `data` entry, PATH or SUITE=PATH, as (suite, path)."""
     named = _NAMED_DATA.fullmatch(entry)
