@@ -40,7 +40,7 @@ def longmemeval_metrics(
 
 
 def turns_for_sessions(sessions: Sequence[Hashable], k: int) -> int | None:
-    """How many turns of a ranking cover `k` sessions, given each turn's. None if all are too few."""
+    """How many turns of a ranking cover `k` sessions, given each turn's. None if too few."""
     seen = set()
     for rank, session in enumerate(sessions, 1):
         seen.add(session)

@@ -39,18 +39,11 @@ class _Scorer:
         self._citer = Citer(case, "source_ids" in recording.capabilities)
         self._queries: dict[str, Query] = {}
         self._events: dict[str, Event] = {}
-        # The gold events that were ingested only after each question, by a date cut-off.
-        self._told_before: dict[str, int] = {}
-        self._order: dict[str, int] = {}
-        for place, step in enumerate(case.steps):
+        for step in case.steps:
             if isinstance(step, Ask):
                 self._queries[step.id] = step.query
-                self._told_before[step.id] = place
             elif isinstance(step, Ingest):
-                for event in step.events:
-                    if event.id in gold_events:
-                        self._events[event.id] = event
-                        self._order[event.id] = place
+                self._events |= {e.id: e for e in step.events if e.id in gold_events}
         # The same few hundred texts come back for every question of a conversation.
         self._shown: dict[tuple[str, str | None], Retrieved] = {}
 
@@ -92,7 +85,7 @@ class _Scorer:
             return
         score.outcome = "failed"
         events = [name for name in gold.event_ids if units.get(name) in missed]
-        score.told = [_moment(self._events[e]) for e in events[:_MOST_TOLD] if e in self._events]
+        score.told = [_moment(self._events[e]) for e in events[:_MOST_TOLD]]
         if not wanted:
             score.reason = "LoCoMo's own code counts a question with no evidence as a miss"
             score.cause = "faulty_gold"
@@ -102,11 +95,9 @@ class _Scorer:
         score.cause = self._cause(read, cited, gold, events)
 
     def _cause(self, read: str, cited: Citations, gold: Gold, events: Sequence[str]) -> str:
-        reply, asked = self._recording.replies[read], self._told_before[read]
+        reply = self._recording.replies[read]
         if not events:
             return "faulty_gold"
-        if any(self._order.get(event, asked) >= asked for event in events):
-            return "after_cutoff"
         if any(event in self._recording.refusals for event in events):
             return "refused"
         units = self._case.units[gold.unit]

@@ -20,6 +20,7 @@ from pytest_memeval.suites.benchmarks.history import Entry
 from pytest_memeval.suites.benchmarks.tiers import Data, cut_to_tier
 from pytest_memeval.suites.suite import CaseRef, Suite, SuiteRequest
 from pytest_memeval.tables import Table, read_table
+from pytest_memeval.text import plural
 
 # Raise it whenever the same data would be played or scored differently.
 VERSION = "1"
@@ -61,8 +62,6 @@ class Benchmark:
     headline_k: int | None = None
     # The name of the published data that this is, byte for byte.
     published: str | None = None
-    # Whether there is a checksum to hold the data against.
-    verifiable: bool = True
     case_per_question: bool = False
     protocols: Mapping[str, str] = field(default_factory=dict)
     departures: Sequence[str] = ()
@@ -90,7 +89,7 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
         top_k=protocol.top_k,
         budget=protocol.budget,
         headline=f"{protocol.unit}.{benchmark.headline}@{k}",
-        whole=data.complete and benchmark.published is not None,
+        whole=data.complete and (benchmark.published is not None or data.data_set is None),
         stratum=STRATUM,
         protocols={**benchmark.protocols, "*@*": "ours"},
         departures=(*benchmark.departures, *_common_departures(benchmark)),
@@ -104,6 +103,18 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
             **benchmark.details,
         },
     )
+
+
+def that_apply(statements: Mapping[str, bool]) -> list[str]:
+    return [statement for statement, applies in statements.items() if applies]
+
+
+def unresolved_warning(count: int) -> dict[str, str]:
+    message = (
+        f"The data's evidence names nothing in {plural(count, 'place')}. "
+        "Those references are left out of the gold."
+    )
+    return {"unresolved_evidence": message} if count else {}
 
 
 def digest_of(*parts: str) -> str:
@@ -164,10 +175,14 @@ def _data_warnings(request: SuiteRequest, benchmark: Benchmark) -> dict[str, str
             "an engine runs; its figures say nothing about the benchmark."
         }
     if data.data_set and not benchmark.published:
-        problem = "does not have the checksum of" if benchmark.verifiable else "may differ from"
         return {
-            "unknown_data": f"{data.path.name} {problem} the published {request.name} data, so "
-            "its figures may not compare with others'. "
+            "unknown_data": f"{data.path.name} does not match the checksums of the published "
+            f"{request.name} data, so its figures may not compare with others'. "
             f"`memeval fetch {data.data_set.name}` gets the pinned version."
+        }
+    if data.data_set and data.size and benchmark.published != data.data_set.name:
+        return {
+            "wrong_size": f"The tier asks for {data.data_set.name}, "
+            f"but the data is {benchmark.published}."
         }
     return {}

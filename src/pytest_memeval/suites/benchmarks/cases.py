@@ -174,13 +174,13 @@ class _Builder:
         holders = (self._holders.get(message.id) for message in question.evidence)
         events = tuple(dict.fromkeys(filter(None, holders)))
         ids = {
-            unit: frozenset([prefix + name for name in question.narrowed[unit]])
-            if unit in question.narrowed
-            else frozenset([names[event] for event in events if event in names])
+            unit: frozenset([names[event] for event in events if event in names])
             for unit, names in self._units.items()
         }
+        for unit in question.narrowed.keys() & ids:
+            ids[unit] &= {prefix + name for name in question.narrowed[unit]}
         return Gold(
-            unit=self._protocol.unit,
+            unit=question.unit or self._protocol.unit,
             ids=ids,
             event_ids=events,
             answer=question.answer,

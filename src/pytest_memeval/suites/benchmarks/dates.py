@@ -33,6 +33,10 @@ def parse_time(text: str) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
+def has_clock(text: str) -> bool:
+    return bool(_CLOCK.search(text))
+
+
 def end_of_day(time: datetime) -> datetime:
     return time.replace(hour=23, minute=59, second=59, microsecond=0)
 

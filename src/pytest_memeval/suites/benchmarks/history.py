@@ -39,8 +39,10 @@ class Question:
     answer: GoldAnswer | None
     # The messages that hold the answer. Their units are the gold.
     evidence: Sequence[Message] = ()
-    # The gold of any unit for which that would be too much.
+    # For any unit in which that would be too much, the part of it that is gold.
     narrowed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # The unit at which it passes, if not the benchmark's.
+    unit: str | None = None
     # See `Gold`.
     listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     why_empty: str = "the data set names no evidence for this question"

@@ -15,6 +15,7 @@ from pytest_memeval.suites.benchmarks.assembly import (
     assemble,
     digest_of,
     read_options,
+    that_apply,
 )
 from pytest_memeval.suites.benchmarks.cases import Protocol
 from pytest_memeval.suites.benchmarks.dates import end_of_day
@@ -81,7 +82,6 @@ def load(request: SuiteRequest) -> Suite:
         corrected += len(found)
         entries.append(_entry(_Conversation(record, options.captions, found), span.digest, options))
     refuse_repeats((entry.id for entry in entries), file.path, "record")
-    published = identify([file.sha256])
     whole_sessions = options.ingest == "sessions"
     protocol = Protocol(
         unit="session" if whole_sessions else "turn",
@@ -97,7 +97,7 @@ def load(request: SuiteRequest) -> Suite:
         options=options,
         protocol=protocol,
         headline_k=TOP_K if official else None,
-        published=published and published.name,
+        published=identify([file.sha256]),
         case_per_question=options.case_per_question,
         protocols={"*.recall@*": "locomo"} if official else {},
         departures=_departures(options, official, corrected),
@@ -202,7 +202,7 @@ def _departures(options: LocomoOptions, official: bool, corrected: int) -> list[
         ),
         f"The audit's corrections apply to {corrected} questions.": corrected > 0,
     }
-    return [departure for departure, applies in departures.items() if applies]
+    return that_apply(departures)
 
 
 def _warnings(options: LocomoOptions, bundled: bool, corrected: int, errata: int) -> dict[str, str]:

@@ -5,9 +5,10 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import file_digest, sha256
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from pytest_memeval.errors import InputError
 
@@ -44,11 +45,16 @@ class Span:
     digest: str
 
 
-def open_data(path: Path) -> BinaryIO:
+def open_data(path: Path) -> BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def checksum_of(path: Path) -> str:
+    with open_data(path) as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def refuse_impostor(path: Path, start: bytes) -> None:
@@ -87,7 +93,7 @@ def _digest(data: bytes) -> str:
 
 
 class _Scanner:
-    def __init__(self, path: Path, file: BinaryIO, largest: int) -> None:
+    def __init__(self, path: Path, file: BufferedReader, largest: int) -> None:
         self._path, self._file, self._largest = path, file, largest
         start = file.read(256)
         mark, self._encoding = next(

@@ -1,7 +1,7 @@
 """The published data sets: where each is, what it must hash to, and who is to be credited."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_memeval.files import cache_folder
@@ -12,13 +12,16 @@ class Published:
     """One file at a pinned revision."""
 
     url: str
-    # None where we have no checksum, and only the revision in the URL pins it.
+    # None for an archive made on request, whose bytes may change while its content does not.
     sha256: str | None
     size: int | None
+    # For such an archive, which unpacks to its `data` folder: path in there -> sha256.
+    members: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
-        return self.url.rpartition("/")[2]
+        """What it is called in the cache."""
+        return "data" if self.members else self.url.rpartition("/")[2]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +38,7 @@ class DataSet:
 
     def fetched(self) -> Path | None:
         """Its folder, if `memeval fetch` has finished."""
-        paths = (self.folder / file.name.removesuffix(".tar.gz") for file in self.files)
-        return self.folder if all(path.exists() for path in paths) else None
+        return self.folder if all((self.folder / f.name).exists() for f in self.files) else None
 
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -71,6 +73,12 @@ def _beam(size_name: str, *parts: tuple[int, str]) -> DataSet:
         ),
     )
 
+
+_RHELM_QUESTIONS = {
+    "David_R._Ellis": "7c001afe012434d39891f17acc028ef52899c216d819544856017b66f9cbf6ed",
+    "Elena_Morales": "e2bf0b78d523494663928f06a259f8c741cfe1fb5f9890bfebdb838ad98e02eb",
+    "Martin_Keller": "6c4c398966a14c81a5486a54d9e5508696d0c41360e70daf6ee5e866e6889591",
+}
 
 _ALL = (
     DataSet(
@@ -123,12 +131,15 @@ _ALL = (
         licence="CC BY 4.0",
         credit="Microsoft and the authors of RHELM (arXiv 2605.31086)",
         files=(
-            # GitHub does not promise that an archive's bytes stay the same.
             Published(
                 url="https://github.com/microsoft/RHELM/archive/"
                 "ca896ec95aec8a64aa438a946a8a1febae7e2ea6.tar.gz",
                 sha256=None,
                 size=None,
+                members={
+                    f"QA_final/low_score_qa_{persona}_all_validated.jsonl": sha256
+                    for persona, sha256 in _RHELM_QUESTIONS.items()
+                },
             ),
         ),
     ),
@@ -147,7 +158,10 @@ DATA_SETS = {data_set.name: data_set for data_set in _ALL}
 USUAL_SIZES = {"longmemeval": "longmemeval:s", "beam": "beam:100k"}
 
 
-def identify(checksums: Iterable[str]) -> DataSet | None:
-    """The data set that consists of exactly these files."""
+def identify(checksums: Iterable[str]) -> str | None:
+    """The names of the data sets that consist of exactly these files."""
     found = set(checksums)
-    return next((known for known in _ALL if {f.sha256 for f in known.files} == found), None)
+    whole = [known for known in _ALL if all(file.sha256 in found for file in known.files)]
+    if found != {file.sha256 for known in whole for file in known.files}:
+        return None
+    return ", ".join(known.name for known in whole)
