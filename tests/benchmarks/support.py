@@ -1,5 +1,6 @@
 """Running a benchmark without pytest's machinery."""
 
+import json
 from importlib import import_module
 from pathlib import Path
 from statistics import fmean
@@ -52,3 +53,28 @@ def queries_of(case):
 def golds_of(suite):
     """(case id, probe id) -> gold."""
     return {(ref.id, p.ref.id): p.expect for ref in suite.cases for p in ref.load().probes}
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value), encoding="utf-8")
+    return path
+
+
+class Scripted:
+    """Keeps every event, and replies with `reply(events of the scope, query)`."""
+
+    def __init__(self, reply, features=("scopes", "source_ids")):
+        self.reply, self.features = reply, set(features)
+
+    def reset(self):
+        self.events = []
+
+    def ingest(self, events):
+        self.events += events
+
+    def query(self, query):
+        return self.reply([event for event in self.events if event.scope == query.scope], query)

@@ -29,7 +29,7 @@ def test_the_smoke_tier_has_both_languages_and_says_what_it_is():
         ("zh-S1_MIRA", 5),
         ("zh-S2_OSKAR", 5),
     ]
-    assert set(suite.warnings) == {"loader_unverified", "stream_smoke_data"}
+    assert set(suite.warnings) == {"loader_unverified", "smoke_data"}
     assert not suite.whole
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_memeval import Evidence, Refused, Unsupported
 from pytest_memeval.adapters.bm25 import Bm25
-from pytest_memeval.adapters.controls import NoMemory
+from pytest_memeval.adapters.controls import FullContext, NoMemory
 from pytest_memeval.scoring.stream.judges import OverlapJudge
 from pytest_memeval.scoring.stream.overlap import overlap
 from pytest_memeval.suites.streammembench.stream import Anchor, Task
@@ -116,6 +116,13 @@ def test_the_engine_revises_from_request_answer_and_feedback(suite, folder):
 def test_an_empty_memory_scores_nothing(suite, folder):
     played = play(suite, NoMemory(), folder)
     assert {value for result in played.results for value in result.scores.values()} == {0}
+
+
+def test_full_context_is_judged_on_all_it_holds_but_stores_a_short_answer(tmp_path, folder):
+    lines = [f"filler number {n}" for n in range(300)]
+    data = write_day(tmp_path, [segment(0, [*lines, "shed code shed7"], [anchor("shed")])])
+    assert outcomes(play(load(data), FullContext(), folder)) == ["passed"]
+    assert len(result_rows(folder)[0]["initial_answer"]) <= 800
 
 
 def test_fidelity_counts_only_what_the_segment_added(tmp_path, folder):

@@ -1,5 +1,6 @@
 """Embeddings in this process, from an ONNX model."""
 
+import json
 import os
 from collections.abc import Sequence
 from hashlib import file_digest
@@ -25,9 +26,7 @@ class LocalEmbedder:
         onnxruntime, tokenizers = _libraries(table)
         model, tokenizer = _files(options, table)
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(options.max_input_tokens)
+            self._tokenizer = _tokenizer(tokenizers, tokenizer, options.max_input_tokens)
             self._session = onnxruntime.InferenceSession(
                 str(model), _session_options(onnxruntime), providers=["CPUExecutionProvider"]
             )
@@ -45,7 +44,7 @@ class LocalEmbedder:
             self._sha256 = file_digest(file, "sha256").hexdigest()
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        rows = [self._tokenizer.encode(encodable(text)).ids for text in texts]
+        rows = [list(self._tokenizer.encode(encodable(text)).ids) for text in texts]
         # Texts of one length go together: with no padding, a vector depends on its text alone.
         by_length: dict[int, list[int]] = {}
         for place, row in enumerate(rows):
@@ -92,6 +91,14 @@ def _libraries(table: str) -> tuple[Any, Any]:
             "pytest-memeval with its `embeddings` extra, or set `embedder` to an endpoint."
         ) from None
     return onnxruntime, tokenizers
+
+
+def _tokenizer(tokenizers: Any, path: Path, most_tokens: int) -> Any:
+    # Set in the JSON, which is the same for tokenizers 0 and 1. Their methods are not.
+    cut = {"direction": "Right", "max_length": most_tokens, "strategy": "LongestFirst", "stride": 0}
+    settings = {**json.loads(path.read_bytes()), "padding": None, "truncation": cut}
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def _session_options(onnxruntime: Any) -> Any:

@@ -32,8 +32,10 @@ def choose_reader(runner: Runner, job: Job, meter: Meter, *, uncut: bool) -> Rea
         return ModelReader(
             model=model, prompt=stream_reader_prompt(answer), by_date=answer.order == "date"
         )
-    # Uncut evidence has no ranking, so its start would be no answer.
-    return LocalReader() if answer.mode == "harness" or uncut else QuotingReader()
+    # Uncut evidence has no ranking, so its start is no answer to put before a judge model.
+    if answer.mode == "harness" or (uncut and judge_model(runner.settings.judge)):
+        return LocalReader()
+    return QuotingReader(stands_for_all=uncut)
 
 
 def stream_reader_prompt(answer: AnswerSettings) -> Prompt:

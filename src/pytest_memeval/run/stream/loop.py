@@ -15,7 +15,7 @@ from pytest_memeval.scoring.stream.judges import Judge
 from pytest_memeval.scoring.stream.overlap import holds
 from pytest_memeval.scoring.stream.phrases import PHRASES
 from pytest_memeval.scoring.stream.progress import Exchange, Fidelity, Progress, Turn
-from pytest_memeval.scoring.stream.readers import ModelReader, Reader
+from pytest_memeval.scoring.stream.readers import ModelReader, QuotingReader, Reader
 from pytest_memeval.suites.case import Ingest, Step
 from pytest_memeval.suites.streammembench.stream import Anchor, Segment, StreamCase, Task
 from pytest_memeval.text import count_tokens, shorten
@@ -136,12 +136,14 @@ class FeedbackLoop:
         else:
             raise Unsupported("answer() raised Unsupported")
         texts = [item.text for item in reply.evidence]
+        evidence = "\n".join(texts)
+        whole = isinstance(self.reader, QuotingReader) and self.reader.stands_for_all
         return Turn(
             answer=answer,
-            verdict=self.judge.review(anchor, task, answer),
+            verdict=self.judge.review(anchor, task, evidence if whole else answer),
             evidence=[Retrieved(text=shorten(t, SHOWN_CHARACTERS)) for t in texts[:_ITEMS_SHOWN]],
             context_tokens=sum(map(count_tokens, texts)),
-            retrieved=holds(anchor.statement, "\n".join(texts)),
+            retrieved=holds(anchor.statement, evidence),
         )
 
 

@@ -19,4 +19,4 @@ def holds(statement: str, text: str) -> bool:
 
 
 def _tokens(text: str) -> set[str]:
-    return {token.lower() for token in _TOKEN.findall(text)}
+    return {token.lower() for token in set(_TOKEN.findall(text))}

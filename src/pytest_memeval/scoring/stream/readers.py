@@ -16,8 +16,12 @@ from pytest_memeval.text import cut_to_tokens
 QUOTED_TOKENS = 200
 
 
+@dataclass(frozen=True, kw_only=True)
 class QuotingReader:
     """Stands in when no answers are asked for: the answer is the start of the evidence."""
+
+    # For the full-context control, which ranks nothing: it is judged on all of its evidence.
+    stands_for_all: bool
 
     def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
         lines = (line for text in _current(evidence) for line in text.splitlines())

@@ -1,6 +1,6 @@
 """What a conformance probe expects. Each demand carries the explanation of its own failure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -8,8 +8,8 @@ from datetime import datetime
 class Mistake:
     # Stable, for the report.
     code: str
-    # What happened, and what to change.
-    explanation: str
+    # What happened, and what to change. Not in the repr, so rewording it changes no case's hash.
+    explanation: str = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,10 @@ class AtMost:
 
 @dataclass(frozen=True)
 class Cites:
-    """An item that gives `value` cites `source`."""
+    """An item that gives `value` cites it: a statement's value is also its id."""
 
     read: str
     value: str
-    source: str
     mistake: Mistake
 
 
@@ -58,8 +57,8 @@ class Dated:
 
 
 @dataclass(frozen=True)
-class NotLast:
-    """Of these (read, value) pairs, some read has its value before its last place."""
+class Several:
+    """A demand on several (read, value) pairs."""
 
     pairs: tuple[tuple[str, str], ...]
     mistake: Mistake
@@ -69,11 +68,19 @@ class NotLast:
         return self.pairs[0][0]
 
 
-Demand = Has | Lacks | AtMost | Cites | Dated | NotLast
+class HasAny(Several):
+    """Some read gives its value."""
+
+
+class NotLast(Several):
+    """Not every read has its value in the last place."""
+
+
+Demand = Has | HasAny | Lacks | AtMost | Cites | Dated | NotLast
 
 
 @dataclass(frozen=True)
 class Rule:
-    about: str
+    about: str = field(repr=False)
     # The first that is not met is reported, so what the others rest on comes first.
     demands: tuple[Demand, ...]

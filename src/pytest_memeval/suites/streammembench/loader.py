@@ -50,7 +50,7 @@ def load(request: SuiteRequest) -> Suite:
         raise InputError(f"{path}: holds no evidence anchors. Get the whole release.")
     warnings = {"loader_unverified": _UNVERIFIED}
     if bundled:
-        warnings["stream_smoke_data"] = _SMOKE
+        warnings["smoke_data"] = _SMOKE
     elif tier == "full" and counts != _PUBLISHED:
         warnings["stream_partial_release"] = (
             f"The StreamMemBench data holds {_describe(counts)}. "

@@ -1,0 +1,2 @@
+def rewrite_page(path, reports):
+    raise NotImplementedError

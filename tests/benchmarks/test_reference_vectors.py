@@ -1,0 +1,179 @@
+"""Our figures against those that each benchmark's own code gave."""
+
+import pytest
+
+from pytest_memeval import Evidence
+from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.play.recording import Recording, Reply
+from pytest_memeval.scoring.citations import Citations
+from pytest_memeval.scoring.rank_metrics import distinct_metrics
+from pytest_memeval.scoring.retrieval import score_retrieval
+from pytest_memeval.scoring.retrieval_scores import retrieval_scores
+from pytest_memeval.suites.benchmarks.gold import Gold
+from pytest_memeval.suites.case import Ask, Ingest
+from tests.benchmarks.flat_bm25 import FlatBm25
+from tests.benchmarks.support import load, mean, read_json, run, write_json
+
+ORACLE = "data/longmemeval/longmemeval_oracle_sample_seed_42.json"
+SINGLE = "data/longmemeval/longmemeval_single.json"
+
+
+def close_to(expected):
+    return pytest.approx(expected, abs=1e-9, rel=0)
+
+
+def named(metrics):
+    return {f"{unit}.{name}": v for unit, values in metrics.items() for name, v in values.items()}
+
+
+def official_scores(vector, labels):
+    """A vector's scores at its k. `labels` maps each unit to how it names a corpus id."""
+    corpus, k = dict(enumerate(vector["corpus_ids"])), vector["k"]
+    units = {unit: {f"e{n}": label(name) for n, name in corpus.items()} for unit, label in labels}
+    gold = Gold(
+        unit="session",
+        ids={unit: frozenset(map(label, vector["gold"])) for unit, label in labels},
+        event_ids=tuple(f"e{n}" for n, name in corpus.items() if name in vector["gold"]),
+        formula="longmemeval_official",
+        cutoffs=(k,),
+        candidates={"documents": len(corpus)},
+    )
+    cited = Citations([[f"e{n}"] for n in vector["ranking"]], "source_ids")
+    scores = retrieval_scores(gold, cited, units, 10_000)
+    return {
+        unit: {m: scores[f"{unit}.{m}@{k}"] for m in ("recall_any", "recall_all", "ndcg_any")}
+        for unit in units
+    }
+
+
+def test_longmemeval_session_vectors(real_file):
+    vectors = read_json(real_file("reference/longmemeval_metrics.json"))["session_vectors"]
+    assert len(vectors) == 200
+    for vector in vectors:
+        assert official_scores(vector, [("session", str)])["session"] == close_to(vector["expected"])
+
+
+def test_longmemeval_turn_vectors(real_file):
+    vectors = read_json(real_file("reference/longmemeval_metrics.json"))["turn_vectors"]
+    assert len(vectors) == 200
+    for vector in vectors:
+        scores = official_scores(vector, [("turn", str), ("session", lambda n: n.rsplit("_", 1)[0])])
+        assert scores["turn"] == close_to(vector["expected_turn"])
+        assert scores["session"] == close_to(vector["expected_session"])
+
+
+def test_the_default_profile_keeps_longmemevals_weights(real_file):
+    vectors = read_json(real_file("reference/longmemeval_metrics.json"))["session_vectors"]
+    with_gold = [vector for vector in vectors if vector["gold"]]
+    assert len(with_gold) > 100
+    for vector in with_gold:
+        gold, k = vector["gold"], vector["k"]
+        ranked = [vector["corpus_ids"][place] for place in vector["ranking"]]
+        hits = tuple(rank for rank, name in enumerate(ranked, 1) if name in gold)
+        scores = distinct_metrics("session", hits, len(gold), (k,), True)
+        assert {m: scores[f"session.{m}@{k}"] for m in vector["expected"]} == close_to(
+            vector["expected"]
+        )
+
+
+def only(records, rows, path):
+    wanted = {row["question_id"] for row in rows}
+    return write_json(path, [record for record in records if record["question_id"] in wanted])
+
+
+def check_rows(suite, rows, summary):
+    scores = run(suite, FlatBm25())
+    assert len(scores) == len(rows)
+    for row in rows:
+        score = scores[row["question_id"], "q"]
+        assert (score.outcome != "unsupported") == row["scored"]
+        if row["scored"] and not row["gold_ties_with_non_gold"]:
+            expected = named(row["metrics"])
+            assert {name: score.scores[name] for name in expected} == close_to(expected)
+    if not any(row["gold_ties_with_non_gold"] for row in rows):
+        expected = named(summary["mean"])
+        assert {name: mean(scores, name) for name in expected} == close_to(expected)
+
+
+@pytest.mark.parametrize("unit", ["session", "turn"])
+@pytest.mark.parametrize(("key", "file"), [("oracle", ORACLE), ("s_record", SINGLE)])
+def test_flat_bm25_is_reproduced(real_file, tmp_path, key, file, unit):
+    reference = read_json(real_file("reference/longmemeval_bm25.json"))
+    rows = reference[f"{key}_{unit}"]
+    data = only(read_json(real_file(file)), rows, tmp_path / "data.json")
+    suite = load("longmemeval", data, profile="official", top_k=1000, ingest=unit)
+    check_rows(suite, rows, reference[f"{key}_{unit}_summary"])
+    # The same scores show that the engine was given exactly upstream's documents.
+    for ref, row in ((r, row) for r in suite.cases for row in rows if row["question_id"] == r.id):
+        (reply,) = play(ref.load(), FlatBm25(), PlayOptions()).replies.values()
+        assert [item.score for item in reply.evidence] == close_to(row["scores"])
+
+
+def padded(real_file, path):
+    """The reference's haystacks: each oracle record among fillers from the S record."""
+    reference = read_json(real_file("reference/longmemeval_bm25_padded.json"))
+    records = {record["question_id"]: record for record in read_json(real_file(ORACLE))}
+    (fillers,) = read_json(real_file(SINGLE))
+    built = []
+    for row in reference["questions"]:
+        record, ids = records[row["question_id"]], row["haystack_session_ids"]
+        known = {
+            name: (date, turns)
+            for r in (fillers, record)
+            for name, date, turns in zip(
+                r["haystack_session_ids"], r["haystack_dates"], r["haystack_sessions"], strict=True
+            )
+        }
+        dates, sessions = zip(*(known[name] for name in ids), strict=True)
+        haystack = {"haystack_dates": dates, "haystack_sessions": sessions}
+        built.append({**record, "haystack_session_ids": ids, **haystack})
+    return write_json(path, built), reference
+
+
+def test_flat_bm25_is_reproduced_among_fillers(real_file, tmp_path):
+    data, reference = padded(real_file, tmp_path / "data.json")
+    suite = load("longmemeval", data, profile="official", ingest="sessions")
+    check_rows(suite, reference["questions"], reference["summary"])
+
+
+def test_locomo_recall_vectors(real_file):
+    vectors = read_json(real_file("reference/locomo_recall.json"))["vectors"]
+    suite = load("locomo", real_file("data/locomo"), profile="official")
+    cases = {ref.id: ref.load() for ref in suite.cases}
+    assert len(vectors) == 100
+    for vector in vectors:
+        case = cases[vector["sample_id"]]
+        probe = case.probes[vector["qa_index"]]
+        by_session = vector["retrieved"][0].startswith("S")
+        ids = [f"D{name[1:]}:1" if by_session else name for name in vector["retrieved"]]
+        reply = Reply(evidence=tuple(Evidence("", source_ids=[name]) for name in ids))
+        recording = Recording(replies={probe.reads[0]: reply})
+        (score,) = score_retrieval(case, recording, [probe]).values()
+        # With no evidence, upstream's function gives 1 and its report then adds 0.
+        expected = vector["recall"] if vector["evidence"] else 1 - vector["recall"]
+        assert score.scores[f"{'session' if by_session else 'turn'}.recall@50"] == close_to(expected)
+
+
+def test_rhelm_shows_and_resolves_what_upstream_does(real_file):
+    rows = read_json(real_file("reference/rhelm_evidence.json"))["questions"]
+    suite = load("rhelm", real_file("data/rhelm"), date_cutoff=True)
+    visible, golds = {}, {}
+    for ref in suite.cases:
+        case, seen = ref.load(), dict.fromkeys(rows[0]["visible"], 0)
+        golds |= {probe.ref.id: probe.expect for probe in case.probes}
+        for step in case.steps:
+            if isinstance(step, Ask):
+                visible[step.id] = dict(seen)
+            elif isinstance(step, Ingest):
+                source = step.events[0].source
+                seen[{"chat": "sessions", "email": "email_files"}.get(source, "attachments")] += 1
+                seen["messages"] += len(step.events) * (source == "chat")
+    assert len(rows) == 233
+    for row in rows:
+        ids = golds[row["id"]].ids
+        assert visible[row["id"]] == row["visible"]
+        # Upstream resolves neither emails nor a list of turns. We resolve both.
+        files = {name for name in ids["document"] if not name.startswith("Emails_")}
+        assert files == set(row["resolved_files"])
+        lists = [e for e in row["supporting_evidence"] if e[4] == "-" and "," in e]
+        assert ids["turn"] == {*row["resolved_turns"], *(t for e in lists for t in e.split(","))}
