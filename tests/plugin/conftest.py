@@ -1,0 +1,16 @@
+import pytest
+
+# pytester forgets what a run in this process imports. numpy cannot be imported twice, and the
+# rest would be slow to.
+import pytest_memeval.adapters.bm25
+import pytest_memeval.plugin.activation
+import pytest_memeval.plugin.controller
+import pytest_memeval.suites.scenarios.files  # noqa: F401
+from tests.plugin.repo import Repo
+
+
+@pytest.fixture
+def repo(pytester, monkeypatch):
+    for name in ("CI", "FAULT"):
+        monkeypatch.delenv(name, raising=False)
+    return Repo(pytester)
