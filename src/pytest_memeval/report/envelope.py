@@ -214,3 +214,11 @@ class Report(Record):
         return f"<Report {self.run.id}: {verdict}, {self.status}, {len(self.probes):,} results>"
 
     __str__ = __repr__
+
+
+def report_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **Report.model_json_schema(),
+        "title": "pytest-memeval report",
+    }
