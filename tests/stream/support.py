@@ -10,8 +10,10 @@ from pytest_memeval.suites import streammembench
 from pytest_memeval.suites.suite import SuiteRequest
 
 
-def load(data=None, tier=None, **options):
-    request = SuiteRequest(name="streammembench", data=data, tier=tier, options=options)
+def load(data=None, tier=None, profile="default", **options):
+    request = SuiteRequest(
+        name="streammembench", data=data, tier=tier, profile=profile, options=options
+    )
     return streammembench.load(request)
 
 

@@ -162,6 +162,7 @@ def test_bad_choices_say_what_to_do(data):
         ({"tier": "stress"}, "Choose from: smoke, mini, full"),
         ({"data": data / TASKS}, "Give the folder that holds `segments`"),
         ({"data": data / "absent"}, "no such folder"),
+        ({"profile": "official"}, "has no official profile"),
         ({"votes": 2}, "must be odd"),
         ({"langauge": "en"}, "Did you mean 'language'"),
         ({"leave_out": ["day1"]}, "no anchor 'day1'"),

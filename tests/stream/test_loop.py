@@ -152,6 +152,20 @@ def test_without_export_fidelity_is_null_and_has_a_stand_in(suite, folder):
     }
 
 
+def test_fidelity_by_query_spares_an_engine_its_exports(data, folder):
+    engine = ExportingSpy()
+    played = play(load(data, fidelity="by_query"), engine, folder)
+    assert column(played, "fidelity") == [None] * 4
+    assert column(played, "fidelity_by_query") == [1, 0, 1, 0]
+    assert "export" not in [method for method, _ in engine.calls]
+
+
+def test_answer_controls_are_not_dropped_in_silence(suite, folder):
+    played = play(suite, Spy(), folder, answer={"mode": "harness", "controls": ["no_context"]})
+    assert {result.arm for result in played.results} == {"sut"}
+    assert "--memeval-against" in played.results[0].warnings["stream_no_controls"]
+
+
 def test_no_label_reaches_the_engine(suite, folder):
     engine = Answering()
     play(suite, engine, folder, answer=SUT)

@@ -7,6 +7,7 @@ from pytest_memeval.run.job import Job
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.scoring.stream.judges import Judge, ModelJudge, OverlapJudge
 from pytest_memeval.scoring.stream.readers import LocalReader, ModelReader, QuotingReader, Reader
+from pytest_memeval.suites.streammembench.options import Options
 from pytest_memeval.suites.streammembench.prompts import READER_PROMPT
 from pytest_memeval.suites.streammembench.stream import Language
 
@@ -17,6 +18,10 @@ _NO_READER = (
 _NO_JUDGE = (
     "StreamMemBench was judged by token overlap, the benchmark's own smoke test, in which an "
     "echo of the feedback scores. Set [judge.model] for scores worth publishing."
+)
+_NO_CONTROLS = (
+    "answer.controls were not run for StreamMemBench, where each answer changes the memory. "
+    "--memeval-against=none,full_context plays its controls."
 )
 
 
@@ -51,16 +56,18 @@ def choose_judge(runner: Runner, job: Job, meter: Meter, language: Language) -> 
         models=runner.models,
         model=runner.models.open(settings, role="judge", meter=meter, arm=job.arm, run=job.run),
         prompts=judge_prompts(runner.settings.judge),
-        votes=votes_of(job),
+        votes=options_of(job).votes,
     )
 
 
-def votes_of(job: Job) -> int:
-    return int(job.suite.details["options"]["votes"])
+def options_of(job: Job) -> Options:
+    return Options.model_validate(job.suite.details["options"])
 
 
-def warnings_about(reader: Reader | None, judge: Judge) -> dict[str, str]:
+def warnings_about(reader: Reader | None, judge: Judge, answer: AnswerSettings) -> dict[str, str]:
     warnings = {}
+    if answer.controls:
+        warnings["stream_no_controls"] = _NO_CONTROLS
     if isinstance(reader, QuotingReader | LocalReader):
         warnings["stream_no_reader"] = _NO_READER
     if isinstance(judge, OverlapJudge):

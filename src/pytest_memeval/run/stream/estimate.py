@@ -7,7 +7,7 @@ from pytest_memeval.models.calls import Calls
 from pytest_memeval.models.prompts import judge_prompts
 from pytest_memeval.models.settings import judge_model
 from pytest_memeval.run.job import Job
-from pytest_memeval.run.stream.cast import stream_reader_prompt, votes_of
+from pytest_memeval.run.stream.cast import options_of, stream_reader_prompt
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.streammembench.prompts import FIDELITY_PROMPT_NAME, USER_PROMPT_NAME
 from pytest_memeval.suites.streammembench.stream import Anchor, Segment, StreamCase, Task
@@ -47,7 +47,7 @@ def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
             for segment, anchor in played
             if anchor.id in wanted
         ]
-        calls.append(_total("judge", sizes * votes_of(job)))
+        calls.append(_total("judge", sizes * options_of(job).votes))
     return calls
 
 

@@ -109,7 +109,7 @@ class FeedbackLoop:
         except ModelError as error:
             raise BrokenHistory(
                 f"Stopped at {self.case.id}::{anchor.id}, on which later anchors depend. "
-                f"--memeval-resume goes on from there. {error}"
+                f"--memeval-resume goes on from there; the suite's `leave_out` drops it. {error}"
             ) from None
         return Exchange(initial=initial, revised=revised)
 

@@ -17,10 +17,11 @@ _READ = "read"
 
 
 class Memory:
-    def __init__(self, player: Player, top_k: int, budget: int | None) -> None:
+    def __init__(self, player: Player, top_k: int, budget: int | None, *, exports: bool) -> None:
         self._player = player
         self._top_k = top_k
         self._budget = budget
+        self._exports = exports
 
     def observe(self, step: Ingest) -> None:
         if step.events:
@@ -56,6 +57,8 @@ class Memory:
         self._player.play(Ingest(tuple(events)))
 
     def _export(self, now: datetime) -> Sequence[Evidence] | None:
+        if not self._exports:
+            return None
         reply = self._read(Export(_READ, Request(scope=SCOPE, now=now)))
         return None if reply.unsupported else reply.evidence
 
@@ -66,6 +69,9 @@ class Memory:
 
 
 def _added(before: Sequence[Evidence], after: Sequence[Evidence]) -> list[str]:
+    # Most engines only append. Then the old records, tens of thousands, need no counting.
+    if after[: len(before)] == before:
+        before, after = (), after[len(before) :]
     # A record that was rewritten, or that gained a source, counts as newly saved.
     known = Counter([(item.text, *sorted(item.source_ids)) for item in before])
     now = Counter([(item.text, *sorted(item.source_ids)) for item in after])

@@ -13,7 +13,7 @@ from pytest_memeval.play.player import Player
 from pytest_memeval.redact import redact
 from pytest_memeval.run.job import Job
 from pytest_memeval.run.runner import Runner, peak_memory
-from pytest_memeval.run.stream.cast import choose_judge, choose_reader, votes_of, warnings_about
+from pytest_memeval.run.stream.cast import choose_judge, choose_reader, options_of, warnings_about
 from pytest_memeval.run.stream.journal import Journal
 from pytest_memeval.run.stream.loop import BrokenHistory, FeedbackLoop
 from pytest_memeval.run.stream.memory import Memory
@@ -30,10 +30,11 @@ def run_stream(runner: Runner, job: Job, adapter: object) -> CaseResult:
     options = runner.play_options(job, adapter)
     player, meter = Player(adapter, case.id, options), Meter()
     journal = Journal(_path(runner, job, "checkpoints"), _settings(runner, job), meter)
+    exports = options_of(job).fidelity == "saved_records"
     loop = FeedbackLoop(
         case=case,
         wanted={probe.id for probe in job.probes},
-        memory=Memory(player, job.suite.top_k, job.suite.budget),
+        memory=Memory(player, job.suite.top_k, job.suite.budget, exports=exports),
         reader=choose_reader(runner, job, meter, uncut=options.uncut),
         judge=choose_judge(runner, job, meter, case.language),
         journal=journal,
@@ -84,7 +85,7 @@ def _score(runner: Runner, job: Job, loop: FeedbackLoop) -> dict[str, Score]:
         if anchor.id in loop.wanted and loop.progress_of(anchor.id).complete
     ]
     write_results(_path(runner, job, "results"), runner.folder.name, job, loop.case, scored)
-    warnings = warnings_about(loop.reader, loop.judge)
+    warnings = warnings_about(loop.reader, loop.judge, runner.settings.answer)
     return {
         **{name: Score(outcome="errored", reason=error) for name, error in loop.errors.items()},
         **{one.id: score_anchor(segment, one, done, warnings) for segment, one, done in scored},
@@ -103,4 +104,5 @@ def _path(runner: Runner, job: Job, kind: str) -> Path:
 def _settings(runner: Runner, job: Job) -> object:
     """What a stored exchange depends on, besides the engine and the exchanges before it."""
     models = identity(runner.settings.answer, runner.settings.judge)
-    return [job.case.hash, job.suite.top_k, job.suite.budget, votes_of(job), models]
+    suite, options = job.suite, options_of(job)
+    return [job.case.hash, suite.top_k, suite.budget, options.votes, options.fidelity, models]

@@ -8,9 +8,10 @@ from pytest_memeval.suites.streammembench.stream import Anchor, Segment
 from pytest_memeval.text import one_line, shorten
 
 _ABOUT = "Uses what it saw in the stream when first asked, and again in a later, related task."
-_NO_EXPORT = (
-    "StreamMemBench's fidelity needs the adapter's export(request), so it is null. "
-    "fidelity_by_query judges what the first request retrieves, and is not comparable."
+_BY_QUERY = (
+    "StreamMemBench's fidelity is null: it needs the adapter's export(request), which is missing "
+    "or switched off. fidelity_by_query judges what the first request retrieves, and is not "
+    "comparable with it."
 )
 _REPLACED = (
     "The judge model repeated an expected behaviour in its feedback. The engine must not see "
@@ -66,7 +67,7 @@ def score_anchor(
         score.reason = one_line(f"The {name} answer was not affirmed. {turn.verdict.reason}", 300)
         score.cause = _cause(turn, lost=fidelity.mode == "saved_records" and not fidelity.preserved)
     if fidelity.mode == "by_query":
-        score.warnings["stream_no_export"] = _NO_EXPORT
+        score.warnings["stream_no_export"] = _BY_QUERY
     if first.verdict.replaced:
         score.warnings["stream_feedback_replaced"] = _REPLACED
     return score

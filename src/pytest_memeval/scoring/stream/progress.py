@@ -1,8 +1,7 @@
 """What has been said and judged about one anchor. Checkpoints store these."""
 
-from typing import Literal
-
 from pytest_memeval.scoring.result import Record, Retrieved
+from pytest_memeval.suites.streammembench.stream import FidelityMode
 
 
 class Verdict(Record):
@@ -32,8 +31,7 @@ class Exchange(Record):
 
 
 class Fidelity(Record):
-    # An engine without `export` is judged on what it retrieves, which is not comparable.
-    mode: Literal["saved_records", "by_query"]
+    mode: FidelityMode
     preserved: bool
 
 

@@ -39,6 +39,11 @@ _SMOKE = (
 
 def load(request: SuiteRequest) -> Suite:
     options = read_options(request.options)
+    if request.profile == "official":
+        raise InputError(
+            f"{NAME} has no official profile, since its protocol is known to us only from "
+            "descriptions. Run it without --memeval-profile."
+        )
     tier = _tier(request)
     bundled = request.data is None
     path = request.data or builtin_suites_folder() / NAME

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from pytest_memeval.suites.streammembench.stream import Language
+from pytest_memeval.suites.streammembench.stream import FidelityMode, Language
 from pytest_memeval.tables import Table, read_table
 
 TABLE = "settings table [suites.streammembench]"
@@ -22,6 +22,7 @@ def _as_language(value: object) -> object:
 
 class Options(Table):
     language: Annotated[Language | None, BeforeValidator(_as_language)] = None
+    fidelity: FidelityMode = "saved_records"
     # How often a judge model is asked for each verdict.
     votes: int = Field(1, ge=1, le=9)
     # Anchors, as CASE::PROBE, that are neither asked nor stored.

@@ -8,6 +8,8 @@ from pytest_memeval.contract import Scope
 from pytest_memeval.suites.case import Case
 
 Language = Literal["en", "zh"]
+# Fidelity is judged on what a segment added to `export`, or on what the first request retrieves.
+FidelityMode = Literal["saved_records", "by_query"]
 
 # A scope's name reaches the engine, so it is not the participant's.
 SCOPE = Scope(user="wearer")
