@@ -11,10 +11,9 @@ import pytest
 from pytest_memeval.adapters.opening import open_engine
 from tests.answers.server import ModelServer
 from tests.engines import servers
+from tests.engines.memobase_fake import KEY, FakeMemobase
 from tests.engines.remote import open_remote
 from tests.engines.scripted import script
-
-HINDSIGHT_KEY = "key-of-this-test"
 
 
 class Proxy(socketserver.ThreadingTCPServer):
@@ -58,8 +57,8 @@ class Bench:
         self._urls = {}
 
     def options(self, engine, **more):
-        if engine == "hindsight":
-            return {"url": self._url(engine), "api_key": HINDSIGHT_KEY, **more}
+        if engine in ("hindsight", "memobase"):
+            return {"url": self._url(engine), "api_key": KEY, **more}
         if engine == "everos":
             return {"url": self._url(engine), **more}
         roles = {"a_mem": ["llm"], "memoryos": ["llm"], "mem0": ["embedder", "llm"]}
@@ -67,9 +66,10 @@ class Bench:
         return {**dict.fromkeys(roles.get(engine, ["embedder"]), self.model.table()), **more}
 
     def variables(self, engine):
+        embeds_locally = engine in ("a_mem", "memoryos")
         return {
             **self.proxy.variables,
-            "HF_HOME": str(self.environment(engine) / "models"),
+            **({"HF_HOME": str(self.environment(engine) / "models")} if embeds_locally else {}),
             "HF_HUB_OFFLINE": "1",
             "MEMEVAL_CACHE_DIR": str(self.folders.mktemp("cache")),
             "PYTHONPATH": str(Path(__file__).parents[2]),
@@ -88,9 +88,11 @@ class Bench:
             yield adapter
 
     def _url(self, engine):
+        if engine == "memobase" and engine not in self._urls:
+            self._urls[engine] = self.stack.enter_context(FakeMemobase()).url
         if engine not in self._urls:
             place = self.environment(engine), self.folders.mktemp(engine), self.model.url
-            more = {"chat": True, "api_key": HINDSIGHT_KEY} if engine == "hindsight" else {}
+            more = {"chat": True, "api_key": KEY} if engine == "hindsight" else {}
             server = getattr(servers, engine)(*place, variables=self.proxy.variables, **more)
             self._urls[engine] = self.stack.enter_context(server)
         return self._urls[engine]

@@ -16,6 +16,8 @@ CHATTER = "chitchat"
 def script(request):
     if request.path.endswith("/embeddings"):
         texts = request.body["input"]
+        if not all(text.strip() for text in _listed(texts)):
+            return Reply("Blank input.", status=400)
         # The extra word keeps a text with no words from being a vector of zeros.
         vectors = [embedding(f"{text} _", DIMENSIONS) for text in _listed(texts)]
         return _raw(data=[{"index": n, "embedding": v} for n, v in enumerate(vectors)])

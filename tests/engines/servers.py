@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import httpx
 
@@ -16,9 +15,16 @@ DIMENSIONS = 384
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    with refusing_port() as port:
+        return port
+
+
+@contextmanager
+def refusing_port():
+    """A port that is ours for now, and on which nothing listens."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 @contextmanager

@@ -1,10 +1,11 @@
-"""What every adapter must do, against the real engine."""
+"""What every adapter must do, against the real engine. Memobase alone is a fake."""
 
 import json
 import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,7 @@ CAN = {
     "everos": "scopes source_ids as_of export settle",
     "a_mem": "source_ids write forget export usage",
     "memoryos": "scopes export consolidate restart usage",
+    "memobase": "scopes source_ids write forget export",
 }
 
 
@@ -55,6 +57,8 @@ class Subject:
 
 
 def marked(label):
+    if label == "memobase":
+        return label
     light = label.partition("-")[0] in LIGHT
     return pytest.param(label, marks=pytest.mark.engine if light else pytest.mark.heavy)
 
@@ -83,7 +87,7 @@ def test_describes_itself(subject, adapter):
     assert capabilities_of(adapter) == {"metadata", *CAN[subject.label].split()}
     metadata = adapter.metadata()
     assert metadata["name"] == subject.engine
-    assert metadata["version"].split()[-1][0].isdigit()
+    assert subject.engine == "memobase" or metadata["version"].split()[-1][0].isdigit()
     assert ("without" in metadata["mode"]) == bool(subject.more)
     assert all(note.endswith(".") for note in metadata["emulated"] + metadata["left_out"])
 
@@ -100,6 +104,32 @@ def test_finds_an_early_event_among_many(adapter):
         assert list(found[0].source_ids) == [target.id]
     everything = texts(adapter.export(request()))
     assert all(f"Invoice {n} " in everything for n in range(24))
+
+
+def test_exports_more_than_a_page(subject, adapter):
+    if subject.engine in ("a_mem", "memoryos") or subject.label == "hindsight":
+        pytest.skip("this would take minutes, and try no other paging")
+    # EverOS makes one item of each session.
+    tell(adapter, *(event(f"Invoice {n} was paid.") for n in range(105)))
+    everything = texts(adapter.export(request()))
+    assert [n for n in range(105) if f"Invoice {n} " not in everything] == []
+
+
+def test_blank_and_odd_text_is_harmless(adapter):
+    adapter.ingest([event(" \n")])
+    odd = ["", "42", "?!", '{"a": [1]}', "100% of 'it' is \\ $x {y} 🙂", "I work at Brindle."]
+    adapter.ingest([event(text) for text in odd])
+    settle(adapter)
+    assert ask(adapter, " ") == []
+    ask(adapter, "?")
+    assert "Brindle" in texts(ask(adapter, "Where do I work?", top_k=1000))
+
+
+def test_evidence_has_the_time_of_its_event(subject, adapter):
+    tell(adapter, event("I work at Brindle.", time=JUNE.astimezone(timezone(timedelta(hours=9)))))
+    time = ask(adapter, "Where do I work?")[0].time
+    # Memobase knows only the wall clock, and Hindsight adds a few milliseconds.
+    assert time is None if subject.engine == "memobase" else abs(time - JUNE) < timedelta(seconds=1)
 
 
 def test_keeps_speakers_and_every_role(adapter):
@@ -150,7 +180,8 @@ def test_a_fact_replaces_the_one_that_it_supersedes(adapter):
     settle(adapter)
     found = ask(adapter, "Where do I work?")
     assert "Brindle" not in texts(found)
-    assert (new.text, [new.id]) in [(item.text, list(item.source_ids)) for item in found]
+    assert [list(item.source_ids) for item in found if item.text.endswith(new.text)] == [[new.id]]
+    assert "Brindle" not in texts(adapter.export(request()))
 
 
 def test_forgets_one_source_and_then_the_scope(adapter):
@@ -189,7 +220,7 @@ def test_the_model_decides_only_with_inference(subject, adapter):
 
 
 def test_a_failed_model_call_is_an_error(subject, adapter, model):
-    if subject.engine in ("hindsight", "everos"):
+    if subject.engine in ("hindsight", "everos", "memobase"):
         pytest.skip("a server calls its own models")
     model.script = lambda _: Reply("Overloaded.", status=503)
     try:
@@ -209,7 +240,9 @@ def test_stays_off_the_network_and_out_of_home(subject, adapter, proxy):
 
 def test_plays_suites_under_pytest(subject, bench, tmp_path):
     options = bench.options(subject.engine, **subject.more)
-    python = bench.environment(subject.engine) / "bin/python"
+    python = (
+        sys.executable if "url" in options else bench.environment(subject.engine) / "bin/python"
+    )
     lines = [f"[engines.{subject.engine}]"]
     for key, value in options.items():
         pairs = value.items() if isinstance(value, dict) else [(None, value)]
@@ -217,7 +250,7 @@ def test_plays_suites_under_pytest(subject, bench, tmp_path):
     (tmp_path / "memeval.toml").write_text("\n".join(lines))
     run = subprocess.run(
         [
-            sys.executable if "url" in options else python,
+            python,
             *("-m", "pytest", "memeval", "-q", f"--memeval-sut={subject.engine}"),
             *("--memeval-suite=conformance,locomo:smoke", "--memeval-report=report.json"),
         ],

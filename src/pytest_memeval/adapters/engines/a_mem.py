@@ -4,23 +4,20 @@ import inspect
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
-from pytest_memeval.adapters.engines.packages import (
-    environment,
-    import_for,
-    starting,
-    version_of,
-)
+from pytest_memeval.adapters.engines.mapping import not_blank
+from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request
 from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
+_TIME = "%Y%m%d%H%M"
 _QUIET = {
     "ANONYMIZED_TELEMETRY": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -58,7 +55,7 @@ class AMem:
             self._open()
 
     def ingest(self, events: Sequence[Event | Fact]) -> None:
-        for event in events:
+        for event in not_blank(events):
             self._notes[event.id] = event
             with self._gateway.watched():
                 self._system.add_note(verbatim(event).text, time=_stamp(event), id=event.id)
@@ -71,9 +68,10 @@ class AMem:
             self.ingest([fact])
 
     def query(self, query: Query) -> list[Evidence]:
-        return self._read(
-            [hit["id"] for hit in self._system.search_agentic(query.text, query.top_k)]
-        )
+        if not query.text.strip():
+            return []
+        found = self._system.search_agentic(query.text, query.top_k)
+        return self._read([hit["id"] for hit in found])
 
     def forget(self, request: Request) -> None:
         for note, told in self._notes.items():
@@ -117,13 +115,19 @@ class AMem:
         self._system.llm_controller.llm.client = self._gateway.client
 
     def _read(self, ids: Sequence[str]) -> list[Evidence]:
-        notes = filter(None, map(self._system.read, ids))
-        # The fork parses a note that looks like a number or JSON.
-        return [Evidence(str(n.content), source_ids=(self._notes[n.id].id,)) for n in notes]
+        return [
+            # The fork parses whatever looks like a number or JSON.
+            Evidence(
+                str(note.content),
+                source_ids=(self._notes[note.id].id,),
+                time=datetime.strptime(str(note.timestamp), _TIME).replace(tzinfo=UTC),
+            )
+            for note in filter(None, map(self._system.read, ids))
+        ]
 
 
 def _stamp(told: Event | Fact) -> str:
-    return told.time.astimezone(UTC).strftime("%Y%m%d%H%M")
+    return told.time.astimezone(UTC).strftime(_TIME)
 
 
 @contextmanager

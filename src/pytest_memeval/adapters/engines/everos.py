@@ -9,7 +9,7 @@ from time import sleep
 from typing import Any
 from uuid import uuid4
 
-from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
 from pytest_memeval.adapters.engines.server import Server, ServerOptions, wait_until
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
@@ -30,6 +30,8 @@ class EverOS:
         self.reset()
         health = server.call("GET", "/health")
         self._version, self._capabilities = health["version"], health["capabilities"]
+        # These count for the whole server, so only their growth can be this run's.
+        self._failures = _failures(health["cascade"])
         # Unlike /health, this would need the key.
         self._page(Scope(user="memeval"), 1)
 
@@ -39,6 +41,8 @@ class EverOS:
         self._sessions: dict[str, tuple[str, ...]] = {}
 
     def ingest(self, events: Sequence[Event]) -> None:
+        if not (events := not_blank(events)):
+            return
         session = uuid4().hex
         self._sessions[session] = tuple(event.id for event in events)
         messages = [_message(event) for event in events]
@@ -103,7 +107,8 @@ class EverOS:
             index = self._server.call("GET", "/health")["cascade"]
             if index["pending"]:
                 return False
-        if index["failed_retryable"] or not index["healthy"]:
+        before, self._failures = self._failures, _failures(index)
+        if self._failures > before or not index["healthy"]:
             raise EngineError(f"everos: its index is failing: {json.dumps(index)}")
         return True
 
@@ -118,6 +123,10 @@ class EverOS:
 
 def _user(scope: Scope) -> str:
     return escaped(scope.key, "[^A-Za-z0-9_.@-]")
+
+
+def _failures(index: Any) -> int:
+    return int(index["failed_retryable"] + index["failed_permanent"])
 
 
 def _milliseconds(time: datetime) -> int:

@@ -12,8 +12,8 @@ from urllib.parse import quote
 from uuid import uuid4
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.mapping import escaped
-from pytest_memeval.adapters.engines.server import Server, ServerOptions, wait_until
+from pytest_memeval.adapters.engines.mapping import escaped, not_blank
+from pytest_memeval.adapters.engines.server import Server, ServerError, ServerOptions, wait_until
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope, Unsupported
 from pytest_memeval.errors import EngineError
@@ -43,9 +43,8 @@ class Hindsight:
         self._version = server.call("GET", "/version")["api_version"]
         # Unlike /version, this needs the key. It also tells how the server will extract.
         try:
-            self._config = server.call("GET", f"{self._bank(Scope(user=uuid4().hex))}/config")[
-                "config"
-            ]
+            trial = self._bank(Scope(user=uuid4().hex))
+            self._config = server.call("GET", f"{trial}/config")["config"]
         finally:
             with suppress(EngineError):
                 self.reset()
@@ -57,11 +56,10 @@ class Hindsight:
             self._delete(bank)
 
     def ingest(self, events: Sequence[Event]) -> None:
-        # Hindsight accepts no blank content, and no batch that names a document twice.
+        # Hindsight accepts no batch that names a document twice.
         items = {
             event.id: _item(event, context=f"{event.source}, from the {event.role}")
-            for event in events
-            if event.text.strip()
+            for event in not_blank(events)
         }
         if items:
             self._retain(events[0].scope, list(items.values()))
@@ -80,7 +78,8 @@ class Hindsight:
             "query": query.text,
             "query_timestamp": query.now.isoformat(),
             "max_tokens": max(_RECALL_TOKENS, query.top_k * _TOKENS_PER_ITEM),
-            "include": {"source_facts": {}},
+            # By default the source facts are cut short, and observations lose their source ids.
+            "include": {"source_facts": {"max_tokens": -1}, "entities": None},
         }
         found = self._server.call("POST", f"{self._bank(query.scope)}/memories/recall", body)
         facts = found.get("source_facts") or {}
@@ -91,17 +90,22 @@ class Hindsight:
 
     def answer(self, query: Query) -> str:
         path = f"{self._bank(query.scope)}/reflect"
-        if reply := self._server.call("POST", path, {"query": query.text}, allow=[400]):
-            self._count(reply)
-            return str(reply["text"])
-        raise Unsupported("this Hindsight server has no chat model")
+        try:
+            reply = self._server.call("POST", path, {"query": query.text})
+        except ServerError as error:
+            if error.status == 400 and "requires an LLM" in str(error):
+                raise Unsupported("this Hindsight server has no chat model") from None
+            raise
+        self._count(reply)
+        return str(reply["text"])
 
     def forget(self, request: Request) -> None:
         bank = self._bank(request.scope)
         if request.source_ids is None:
             self._delete(bank)
         for source_id in request.source_ids or ():
-            self._server.call("DELETE", f"{bank}/documents/{source_id}", allow=[404])
+            path = f"{bank}/documents/{quote(source_id, safe='')}"
+            self._server.call("DELETE", path, allow=[404])
 
     def export(self, request: Request) -> list[Evidence]:
         items = {item["id"]: item for item in self._listed(self._bank(request.scope))}

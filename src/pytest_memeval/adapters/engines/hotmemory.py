@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import Gateway
-from pytest_memeval.adapters.engines.mapping import escaped
+from pytest_memeval.adapters.engines.mapping import escaped, not_blank
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Refused, Request, Scope
@@ -37,12 +37,10 @@ class Hotmemory:
         self._memory = self._package.Memory(self._store, clock=lambda: self._now)
 
     def ingest(self, events: Sequence[Event]) -> None:
-        for event in events:
+        for event in not_blank(events):
             self._now = event.time
-            # hotmemory accepts no blank content, and there is nothing in it to keep.
-            if event.text.strip():
-                fact = self._fact(event, kind="fact")
-                self._memory.remember([fact], _labels(event.scope), actor=event.role)
+            fact = self._fact(event, kind="fact")
+            self._memory.remember([fact], _labels(event.scope), actor=event.role)
 
     def write(self, fact: Fact) -> None:
         self._now = fact.time
@@ -57,6 +55,8 @@ class Hotmemory:
             raise Refused(str(error)) from None
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         self._now = query.now
         # The player applies the budget, so hotmemory's own must not cut the list first.
         records, _ = self._memory.recall(

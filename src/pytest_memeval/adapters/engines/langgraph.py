@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import Gateway
-from pytest_memeval.adapters.engines.mapping import escaped
+from pytest_memeval.adapters.engines.mapping import escaped, not_blank
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -53,7 +53,7 @@ class LangGraph:
         self._stored.clear()
 
     def ingest(self, events: Sequence[Event | Fact]) -> None:
-        for event in events:
+        for event in not_blank(events):
             self._stored[event.scope].add(event.id)
             value = {"text": verbatim(event).text, "time": event.time.timestamp()}
             self._store.put(_namespace(event.scope), event.id, value)
@@ -64,6 +64,8 @@ class LangGraph:
         self.ingest([fact])
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         found = self._store.search(
             _namespace(query.scope),
             query=query.text,

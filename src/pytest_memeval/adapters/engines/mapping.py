@@ -3,11 +3,19 @@
 import re
 from collections.abc import Iterable
 from itertools import chain, zip_longest
+from typing import TypeVar
 
-from pytest_memeval.contract import Event, Evidence
+from pytest_memeval.contract import Event, Evidence, Fact
+
+Told = TypeVar("Told", bound=Event | Fact)
 
 # For `metadata()["left_out"]`.
 TWO_ROLES = "The roles tool and external: such events are sent as the user's."
+
+
+def not_blank(events: Iterable[Told]) -> list[Told]:
+    """Data sets have a few blank turns. Embedding APIs and several engines reject those."""
+    return [event for event in events if event.text.strip()]
 
 
 def chat_role(event: Event) -> str:

@@ -12,10 +12,11 @@ from pydantic import field_validator
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
-from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.errors import suggest
 from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
@@ -36,6 +37,10 @@ class Options(Table):
     def _leaves_ours_alone(cls, config: dict[str, Any]) -> dict[str, Any]:
         if taken := sorted({"embedder", "llm", "history_db_path"} & set(config)):
             raise ValueError(f"{taken[0]!r} is set by the adapter, so leave it out of this table")
+        # mem0 would ignore a misspelt key, and the figures would have the wrong label.
+        known = import_for("mem0", "mem0.configs.base").MemoryConfig.model_fields
+        if unknown := sorted(set(config) - set(known)):
+            raise ValueError(f"mem0 has no key {unknown[0]!r}. {suggest(unknown[0], known)}")
         return config
 
 
@@ -67,7 +72,7 @@ class Mem0:
 
     def ingest(self, events: Sequence[Event]) -> None:
         # One call for each event: all that a call extracts carries that call's metadata.
-        for event in events:
+        for event in not_blank(events):
             self._add(event, chat_role(event), self._options.infer)
 
     def write(self, fact: Fact) -> None:
@@ -78,11 +83,14 @@ class Mem0:
             self._add(fact, "user", infer=False)
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         filters: dict[str, object] = {"user_id": _user(query.scope)}
         if query.as_of:
             filters["event_time"] = {"lte": query.as_of.timestamp()}
         with self._gateway.watched():
-            found = self._memory.search(query.text, filters=filters, top_k=query.top_k)
+            # A reranker in `config` is used only if asked for. Without one, this does nothing.
+            found = self._memory.search(query.text, filters=filters, top_k=query.top_k, rerank=True)
         return [_evidence(item) for item in found["results"]]
 
     def forget(self, request: Request) -> None:
@@ -115,6 +123,7 @@ class Mem0:
                 "spacy_installed": find_spec("spacy") is not None,
             },
             "emulated": [
+                "Source ids: one `add` for each event, whose id the adapter keeps in metadata.",
                 "As-of queries: a filter on the event's time, which the adapter keeps in metadata.",
                 "Forgetting a source: the adapter finds its memories by metadata and deletes each.",
                 "Superseding a fact: the adapter finds its memory and calls `update`.",
@@ -125,8 +134,9 @@ class Mem0:
     def close(self) -> None:
         self._memory.close()
         # `Memory.close` leaves the vector store's folder locked.
-        if hasattr(client := getattr(self._memory.vector_store, "client", None), "close"):
-            client.close()  # type: ignore[union-attr]
+        client = getattr(self._memory.vector_store, "client", None)
+        if close := getattr(client, "close", None):
+            close()
 
     def _open(self) -> None:
         self._folder.mkdir(exist_ok=True)

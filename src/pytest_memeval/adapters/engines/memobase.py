@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 from uuid import uuid4
 
-from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, interleaved
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, interleaved, not_blank
 from pytest_memeval.adapters.engines.server import Server, ServerError, ServerOptions
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -26,8 +26,8 @@ class Memobase:
         self._sources: dict[str, list[str]] = defaultdict(list)
         # What to delete for a source: its events, or the row that an explicit write made.
         self._paths: dict[tuple[Scope, str], list[str]] = defaultdict(list)
-        # The health check takes any key.
-        self._call("GET", f"/users/profile/{uuid4()}")["profiles"]
+        # The health check takes any key, and passes with search switched off.
+        self._search(str(uuid4()), "ready", 1)
 
     def reset(self) -> None:
         for scope in list(self._users):
@@ -36,7 +36,7 @@ class Memobase:
         self._paths.clear()
 
     def ingest(self, events: Sequence[Event]) -> None:
-        for event in events:
+        for event in not_blank(events):
             user = self._user(event.scope)
             message = {
                 "role": chat_role(event),
@@ -66,9 +66,10 @@ class Memobase:
             self._delete_source(fact.scope, fact.supersedes)
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         user = self._user(query.scope)
-        path = f"/users/event/search/{user}"
-        events = self._call("GET", path, query=query.text, topk=query.top_k)["events"]
+        events = self._search(user, query.text, query.top_k)
         ranked = interleaved(map(self._event, events), map(self._row, self._profile(user)))
         return ranked[: query.top_k]
 
@@ -122,6 +123,9 @@ class Memobase:
     def _delete_source(self, scope: Scope, source_id: str) -> None:
         for path in self._paths.pop((scope, source_id), ()):
             self._call("DELETE", path, missing_ok=True)
+
+    def _search(self, user: str, text: str, top_k: int) -> Any:
+        return self._call("GET", f"/users/event/search/{user}", query=text, topk=top_k)["events"]
 
     def _events(self, user: str) -> Any:
         return self._call("GET", f"/users/event/{user}", topk=_ALL)["events"]

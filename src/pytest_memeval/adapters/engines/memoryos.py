@@ -3,19 +3,14 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
-from datetime import UTC
+from datetime import UTC, datetime
 from io import StringIO
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
-from pytest_memeval.adapters.engines.mapping import TWO_ROLES, escaped, interleaved
-from pytest_memeval.adapters.engines.packages import (
-    environment,
-    import_for,
-    starting,
-    version_of,
-)
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, escaped, interleaved, not_blank
+from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
 from pytest_memeval.models.settings import ModelSettings
@@ -45,12 +40,14 @@ class MemoryOS:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def ingest(self, events: Sequence[Event]) -> None:
-        for first, said, replied in _exchanges(events):
+        for first, said, replied in _exchanges(not_blank(events)):
             with self._using(first.scope) as memory:
                 time = first.time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S")
                 memory.add_memory(said or _SILENCE, replied or _SILENCE, timestamp=time)
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         with self._using(query.scope) as memory:
             found = memory.retriever.retrieve_context(query.text, memory.user_id)
             return interleaved(
@@ -141,7 +138,10 @@ def _exchanges(events: Sequence[Event]) -> list[tuple[Event, str, str]]:
 
 def _exchange(page: Any) -> Evidence:
     sides = {"User": page["user_input"], "Assistant": page["agent_response"]}
-    return Evidence("\n".join(f"{who}: {text}" for who, text in sides.items() if text != _SILENCE))
+    return Evidence(
+        "\n".join(f"{who}: {text}" for who, text in sides.items() if text != _SILENCE),
+        time=datetime.fromisoformat(page["timestamp"]).replace(tzinfo=UTC),
+    )
 
 
 def _knowledge(entry: Any) -> Evidence:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
-from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role
+from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -44,7 +44,7 @@ class MemOS:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def ingest(self, events: Sequence[Event]) -> None:
-        for event in events:
+        for event in not_blank(events):
             memory, text = self._memory(event.scope), verbatim(event).text
             with self._gateway.watched():
                 if self._options.infer:
@@ -66,6 +66,8 @@ class MemOS:
                 memory.add([item])
 
     def query(self, query: Query) -> list[Evidence]:
+        if not query.text.strip():
+            return []
         with self._gateway.watched():
             found = self._memory(query.scope).search(query.text, query.top_k)
         return [_evidence(item) for item in found]
@@ -94,6 +96,7 @@ class MemOS:
             "mode": f"general_text store {_MODES[self._options.infer]}, not the MemOS server",
             "settings": self._gateway.names(),
             "emulated": [
+                "Source ids: one call for each event, whose id the adapter keeps in metadata.",
                 "Scopes: the adapter opens one store for each.",
                 "Forgetting a source: the adapter finds its memories by metadata.",
                 "Superseding a fact: the adapter finds its memory and calls `update`.",

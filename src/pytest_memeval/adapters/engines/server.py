@@ -9,6 +9,7 @@ import httpx
 from pydantic import AfterValidator
 
 from pytest_memeval.adapters.opening import EngineRequest
+from pytest_memeval.adapters.wire.protocol import is_loopback
 from pytest_memeval.errors import EngineError, InputError
 from pytest_memeval.redact import redact, remember_secret
 from pytest_memeval.tables import Table
@@ -16,6 +17,10 @@ from pytest_memeval.text import one_line
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_FIRST_CALL = 30
+# Below uvicorn's 5 s. Otherwise a call could be sent just as the server closes the connection.
+_SECONDS_TO_KEEP_CONNECTION = 2
+_RETRIES = 3
+_LONGEST_PAUSE = 60
 
 
 def _checked_url(url: str) -> str:
@@ -23,8 +28,11 @@ def _checked_url(url: str) -> str:
         parsed = httpx.URL(url.strip())
     except httpx.InvalidURL:
         parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.host:
-        raise ValueError("must be a URL that starts with http:// or https://")
+    if parsed.scheme not in ("http", "https") or not parsed.host or (parsed.port or 0) >= 2**16:
+        raise ValueError("must be a URL such as http://127.0.0.1:8000")
+    if parsed.query or parsed.fragment:
+        raise ValueError("must end before any ? or #. A key goes in `api_key`")
+    remember_secret(parsed.password)
     return str(parsed).rstrip("/")
 
 
@@ -55,10 +63,15 @@ class Server:
     def __init__(self, engine: str, options: ServerOptions, prefix: str = "") -> None:
         self._engine = engine
         self._url = options.url.removesuffix(prefix)
+        limits = httpx.Limits(keepalive_expiry=_SECONDS_TO_KEEP_CONNECTION)
+        # A proxy that the environment names cannot reach this machine's loopback.
+        local = is_loopback(httpx.URL(self._url).host)
         self._client = httpx.Client(
             base_url=self._url + prefix,
             headers={"Authorization": f"Bearer {options.api_key}"} if options.api_key else {},
             timeout=httpx.Timeout(None, connect=_SECONDS_TO_CONNECT),
+            limits=limits,
+            transport=httpx.HTTPTransport(limits=limits) if local else None,
         )
 
     def close(self) -> None:
@@ -70,8 +83,8 @@ class Server:
         """The reply's JSON, or None if its status is one of `allow`."""
         what = f"{self._engine}: {method} {path}"
         try:
-            reply = self._client.request(method, path, json=body, params=query)
-        except httpx.HTTPError as error:
+            reply = self._send(self._client.build_request(method, path, json=body, params=query))
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise ServerError(f"{what} failed: {type(error).__name__}: {error}") from None
         status = reply.status_code
         if status in allow:
@@ -80,7 +93,7 @@ class Server:
             raise ServerError(f"{what} gave HTTP {status}: {_excerpt(reply)}", status)
         try:
             return reply.json()
-        except ValueError:
+        except (ValueError, RecursionError):
             raise ServerError(f"{what} gave no JSON: {_excerpt(reply)}", status) from None
 
     @contextmanager
@@ -107,6 +120,16 @@ class Server:
             ) from None
         finally:
             self._client.timeout = usual
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        # Only what the server has turned away is sent again: a write must not be stored twice.
+        for _ in range(_RETRIES):
+            reply = self._client.send(request)
+            pause = reply.headers.get("Retry-After", "")
+            if reply.status_code not in (429, 503) or not pause.isdecimal():
+                return reply
+            time.sleep(min(float(pause), _LONGEST_PAUSE))
+        return self._client.send(request)
 
 
 def wait_until(done: Callable[[], bool]) -> None:
