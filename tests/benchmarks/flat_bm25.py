@@ -19,6 +19,8 @@ class FlatBm25:
         index = BM25Okapi([event.text.split(" ") for event in self.events])
         scores = index.get_scores(query.text.split(" "))
         return [
-            Evidence(self.events[place].text, source_ids=[self.events[place].id], score=scores[place])
+            Evidence(
+                self.events[place].text, source_ids=[self.events[place].id], score=scores[place]
+            )
             for place in np.argsort(scores)[::-1]
         ]

@@ -1,9 +1,11 @@
-"""Running a benchmark without pytest's machinery."""
+"""Running a benchmark, with and without pytest."""
 
 import json
 from importlib import import_module
 from pathlib import Path
 from statistics import fmean
+
+import numpy  # noqa: F401  (it cannot be imported again after a pytester run unloads it)
 
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
@@ -36,6 +38,22 @@ def run(suite, adapter, uncut=False):
         for probe, score in score_case(case, recording, case.probes).items():
             scores[ref.id, probe] = score
     return scores
+
+
+def run_pytest(pytester, *arguments, sut="bm25"):
+    quiet = ("-q", "-p", "no:randomly", "-p", "no:asyncio")
+    return pytester.runpytest("memeval", *quiet, f"--memeval-sut={sut}", *arguments)
+
+
+def pytest_report(pytester, *arguments, sut="bm25", name="report.json"):
+    path = pytester.path / name
+    assert run_pytest(pytester, f"--memeval-report={path}", *arguments, sut=sut).ret == 0
+    return read_json(path)
+
+
+def whole_suite(report):
+    """Metric name -> its row. `report` is plain JSON."""
+    return {row["name"]: row for row in report["metrics"] if not row["slice"]}
 
 
 def mean(scores, name):

@@ -82,7 +82,7 @@ def test_longmemeval(real_file, counts, name):
 
 def test_rhelm(real_file, counts):
     suite = load("rhelm", real_file("data/rhelm"))
-    assert [ref.id for ref in suite.cases] == counts["rhelm"]["bundled_personas"]
+    assert [ref.id for ref in suite.cases] == ["David_R._Ellis", "Elena_Morales", "Martin_Keller"]
     assert "in 3 places" in suite.warnings["unresolved_evidence"]
     for ref in suite.cases:
         case, row = ref.load(), counts["rhelm"]["per_persona"][ref.id]

@@ -12,10 +12,15 @@ from pytest_memeval.scoring.retrieval_scores import retrieval_scores
 from pytest_memeval.suites.benchmarks.gold import Gold
 from pytest_memeval.suites.case import Ask, Ingest
 from tests.benchmarks.flat_bm25 import FlatBm25
-from tests.benchmarks.support import load, mean, read_json, run, write_json
-
-ORACLE = "data/longmemeval/longmemeval_oracle_sample_seed_42.json"
-SINGLE = "data/longmemeval/longmemeval_single.json"
+from tests.benchmarks.support import (
+    load,
+    mean,
+    pytest_report,
+    read_json,
+    run,
+    whole_suite,
+    write_json,
+)
 
 
 def close_to(expected):
@@ -50,14 +55,18 @@ def test_longmemeval_session_vectors(real_file):
     vectors = read_json(real_file("reference/longmemeval_metrics.json"))["session_vectors"]
     assert len(vectors) == 200
     for vector in vectors:
-        assert official_scores(vector, [("session", str)])["session"] == close_to(vector["expected"])
+        assert official_scores(vector, [("session", str)])["session"] == close_to(
+            vector["expected"]
+        )
 
 
 def test_longmemeval_turn_vectors(real_file):
     vectors = read_json(real_file("reference/longmemeval_metrics.json"))["turn_vectors"]
     assert len(vectors) == 200
     for vector in vectors:
-        scores = official_scores(vector, [("turn", str), ("session", lambda n: n.rsplit("_", 1)[0])])
+        scores = official_scores(
+            vector, [("turn", str), ("session", lambda n: n.rsplit("_", 1)[0])]
+        )
         assert scores["turn"] == close_to(vector["expected_turn"])
         assert scores["session"] == close_to(vector["expected_session"])
 
@@ -76,9 +85,12 @@ def test_the_default_profile_keeps_longmemevals_weights(real_file):
         )
 
 
-def only(records, rows, path):
-    wanted = {row["question_id"] for row in rows}
-    return write_json(path, [record for record in records if record["question_id"] in wanted])
+def records_of(rows, real_file):
+    """The real record behind each row of a reference run."""
+    files = {row["file"]: {} for row in rows}
+    for name, records in files.items():
+        records |= {r["question_id"]: r for r in read_json(real_file(f"data/longmemeval/{name}"))}
+    return [files[row["file"]][row["question_id"]] for row in rows]
 
 
 def check_rows(suite, rows, summary):
@@ -96,11 +108,11 @@ def check_rows(suite, rows, summary):
 
 
 @pytest.mark.parametrize("unit", ["session", "turn"])
-@pytest.mark.parametrize(("key", "file"), [("oracle", ORACLE), ("s_record", SINGLE)])
-def test_flat_bm25_is_reproduced(real_file, tmp_path, key, file, unit):
+@pytest.mark.parametrize("key", ["oracle", "s_record"])
+def test_flat_bm25_is_reproduced(real_file, tmp_path, key, unit):
     reference = read_json(real_file("reference/longmemeval_bm25.json"))
     rows = reference[f"{key}_{unit}"]
-    data = only(read_json(real_file(file)), rows, tmp_path / "data.json")
+    data = write_json(tmp_path / "data.json", records_of(rows, real_file))
     suite = load("longmemeval", data, profile="official", top_k=1000, ingest=unit)
     check_rows(suite, rows, reference[f"{key}_{unit}_summary"])
     # The same scores show that the engine was given exactly upstream's documents.
@@ -112,11 +124,10 @@ def test_flat_bm25_is_reproduced(real_file, tmp_path, key, file, unit):
 def padded(real_file, path):
     """The reference's haystacks: each oracle record among fillers from the S record."""
     reference = read_json(real_file("reference/longmemeval_bm25_padded.json"))
-    records = {record["question_id"]: record for record in read_json(real_file(ORACLE))}
-    (fillers,) = read_json(real_file(SINGLE))
-    built = []
-    for row in reference["questions"]:
-        record, ids = records[row["question_id"]], row["haystack_session_ids"]
+    (fillers,) = read_json(real_file("data/longmemeval/longmemeval_single.json"))
+    built, rows = [], reference["questions"]
+    for row, record in zip(rows, records_of(rows, real_file), strict=True):
+        ids = row["haystack_session_ids"]
         known = {
             name: (date, turns)
             for r in (fillers, record)
@@ -130,10 +141,60 @@ def padded(real_file, path):
     return write_json(path, built), reference
 
 
-def test_flat_bm25_is_reproduced_among_fillers(real_file, tmp_path):
-    data, reference = padded(real_file, tmp_path / "data.json")
-    suite = load("longmemeval", data, profile="official", ingest="sessions")
-    check_rows(suite, reference["questions"], reference["summary"])
+def official_run(pytester, data, *arguments):
+    pytester.makeconftest(
+        """
+        import pytest
+        from tests.benchmarks.flat_bm25 import FlatBm25
+
+        @pytest.fixture
+        def flat():
+            return FlatBm25()
+        """
+    )
+    official = ("--memeval-suite=longmemeval", "--memeval-profile=official")
+    return pytest_report(pytester, *official, f"--memeval-data={data}", *arguments, sut="flat")
+
+
+def check_report(report, rows, summary):
+    probes = {probe["case"]: probe for probe in report["probes"]}
+    assert len(probes) == len(rows)
+    scored = [row for row in rows if row["scored"]]
+    assert {name for name, p in probes.items() if p["outcome"] == "unsupported"} == {
+        *summary["dropped_abstention"],
+        *summary["dropped_no_user_evidence"],
+    }
+    for row in scored:
+        expected, scores = named(row["metrics"]), probes[row["question_id"]]["scores"]
+        assert {name: scores[name] for name in expected} == close_to(expected)
+    figures = whole_suite(report)
+    for name, value in named(summary["mean"]).items():
+        assert figures[name]["value"] == close_to(value)
+        assert (figures[name]["n"], figures[name]["protocol"]) == (len(scored), "longmemeval")
+
+
+def test_pytest_reproduces_flat_bm25_by_session(real_file, pytester):
+    data, reference = padded(real_file, pytester.path / "data.json")
+    report = official_run(pytester, data, "--memeval-set=suites.longmemeval.ingest=sessions")
+    check_report(report, reference["questions"], reference["summary"])
+
+
+def test_pytest_reproduces_flat_bm25_by_turn(real_file, pytester):
+    reference = read_json(real_file("reference/longmemeval_bm25.json"))
+    data = real_file("data/longmemeval/longmemeval_single.json")
+    report = official_run(pytester, data, "--memeval-top-k=1000")
+    check_report(report, reference["s_record_turn"], reference["s_record_turn_summary"])
+
+
+def test_a_cut_ranking_gives_upstreams_figure_or_none(real_file):
+    (row,) = read_json(real_file("reference/longmemeval_bm25.json"))["s_record_turn"]
+    data = real_file("data/longmemeval/longmemeval_single.json")
+    (score,) = run(load("longmemeval", data, profile="official"), FlatBm25()).values()
+    known = {name: value for name, value in score.scores.items() if value is not None}
+    assert known == close_to({name: named(row["metrics"])[name] for name in known})
+    assert "session.recall_all@10" in known
+    assert score.scores["session.recall_all@50"] is None
+    assert "ranking_too_short" in score.warnings
 
 
 def test_locomo_recall_vectors(real_file):
@@ -151,7 +212,9 @@ def test_locomo_recall_vectors(real_file):
         (score,) = score_retrieval(case, recording, [probe]).values()
         # With no evidence, upstream's function gives 1 and its report then adds 0.
         expected = vector["recall"] if vector["evidence"] else 1 - vector["recall"]
-        assert score.scores[f"{'session' if by_session else 'turn'}.recall@50"] == close_to(expected)
+        assert score.scores[f"{'session' if by_session else 'turn'}.recall@50"] == close_to(
+            expected
+        )
 
 
 def test_rhelm_shows_and_resolves_what_upstream_does(real_file):

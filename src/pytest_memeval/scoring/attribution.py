@@ -59,6 +59,8 @@ class TextTracer:
         return tuple(dict.fromkeys(events[0].id for events in sure if len(events) == 1))
 
     def _passages(self, words: list[str]) -> Passages:
+        if not words:
+            return ()
         text = " ".join(words)
         if same := self._labelled.get(text) or self._whole.get(text):
             return (tuple(same),)

@@ -64,6 +64,8 @@ class Benchmark:
     published: str | None = None
     case_per_question: bool = False
     protocols: Mapping[str, str] = field(default_factory=dict)
+    # Whether its authors score only answers.
+    no_official_metric: bool = False
     departures: Sequence[str] = ()
     warnings: Mapping[str, str] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)
@@ -79,6 +81,7 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
     salt = f"{VERSION} {request.profile} {protocol} {options}"
     cases = _cases(entries, benchmark, salt)
     k = min(protocol.top_k, benchmark.headline_k or protocol.top_k)
+    departures = (*benchmark.departures, *_common_departures(benchmark))
     return Suite(
         name=request.name,
         kind="benchmark",
@@ -92,8 +95,12 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
         whole=data.complete and (benchmark.published is not None or data.data_set is None),
         stratum=STRATUM,
         protocols={**benchmark.protocols, "*@*": "ours"},
-        departures=(*benchmark.departures, *_common_departures(benchmark)),
-        warnings={**_data_warnings(request, benchmark), **benchmark.warnings},
+        departures=departures,
+        warnings={
+            **_data_warnings(request, benchmark),
+            **_protocol_warnings(request, benchmark, departures),
+            **benchmark.warnings,
+        },
         details={
             "profile": request.profile,
             "options": options,
@@ -158,13 +165,31 @@ def _common_departures(benchmark: Benchmark) -> list[str]:
     departures = []
     if data.bundled:
         departures.append("The data is a bundled sample, not the benchmark.")
-    elif not data.complete:
+    elif not benchmark.published:
+        departures.append("The data does not have the checksums of the published files.")
+    if not (data.complete or data.bundled):
         departures.append(f"The {data.tier} tier asks only some of the questions.")
     if benchmark.options.shared_store:
         departures.append("All histories share one store, under separate scopes.")
     if budget is not None:
         departures.append(f"Evidence is cut to {budget:,} tokens.")
     return departures if data.data_set or data.bundled else []
+
+
+def _protocol_warnings(
+    request: SuiteRequest, benchmark: Benchmark, departures: Sequence[str]
+) -> dict[str, str]:
+    warnings = {}
+    if benchmark.no_official_metric:
+        warnings["no_official_metric"] = (
+            f"{request.name} has no official retrieval metric. Its retrieval figures are "
+            "pytest-memeval's own, and compare with no published table."
+        )
+    if request.profile == "official" and departures:
+        warnings["departs_from_official"] = (
+            f"{request.name} still differs from its official protocol. {' '.join(departures)}"
+        )
+    return warnings
 
 
 def _data_warnings(request: SuiteRequest, benchmark: Benchmark) -> dict[str, str]:
@@ -176,8 +201,8 @@ def _data_warnings(request: SuiteRequest, benchmark: Benchmark) -> dict[str, str
         }
     if data.data_set and not benchmark.published:
         return {
-            "unknown_data": f"{data.path.name} does not match the checksums of the published "
-            f"{request.name} data, so its figures may not compare with others'. "
+            "unknown_data": f"The data in {data.path.name!r} lacks the checksums of the published "
+            f"{request.name}, so its figures may not compare with others'. "
             f"`memeval fetch {data.data_set.name}` gets the pinned version."
         }
     if data.data_set and data.size and benchmark.published != data.data_set.name:

@@ -34,7 +34,7 @@ def build_case(entry: Entry, protocol: Protocol) -> Case:
 
 
 def shared_probe(entry: Entry, probe: ProbeRef) -> ProbeRef:
-    return replace(probe, id=f"{entry.id}.{probe.id}")
+    return replace(probe, id=f"{entry.id}.{probe.id}", cluster=entry.id)
 
 
 def build_shared_case(entries: Sequence[Entry], protocol: Protocol) -> Case:

@@ -7,6 +7,7 @@ from functools import lru_cache
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?m\b\.?)?")
 _FILLER = re.compile(r"\b(?:on|at|utc|gmt|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b|[(),./-]")
+_UNIX_TIME = re.compile(r"\d{9,}(?:\.\d*)?")
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _NAME = r"(?P<month>[a-z]{3,9})"
 _YEAR = r"(?P<year>\d{4})"
@@ -24,7 +25,8 @@ _FORMS = tuple(
 @lru_cache(maxsize=4096)
 def parse_time(text: str) -> datetime:
     """ISO 8601, `2023/05/30 (Tue) 23:40`, `1:56 pm on 8 May, 2023` or `March-15-2024`."""
-    if len(text) > 100:
+    # fromisoformat would read the Unix time 1701011200000 as a day in the year 1701.
+    if len(text) > 100 or _UNIX_TIME.fullmatch(text.strip()):
         raise ValueError(text)
     try:
         time = datetime.fromisoformat(text.strip().upper())

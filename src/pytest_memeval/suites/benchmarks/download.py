@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 import httpx
+from filelock import FileLock, Timeout
 
 from pytest_memeval.errors import StopRun
 from pytest_memeval.suites.benchmarks.records import checksum_of
@@ -36,6 +37,14 @@ def is_intact(file: Published, path: Path) -> bool:
 def download(file: Published, url: str, target: Path, progress: Progress) -> None:
     """Goes on from what an earlier try left. Raises StopRun if it cannot finish."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(target.with_name(f".{target.name}.lock"), timeout=0):
+            _download(file, url, target, progress)
+    except Timeout:
+        raise StopRun(f"Another `memeval fetch` is downloading {target}. Let it finish.") from None
+
+
+def _download(file: Published, url: str, target: Path, progress: Progress) -> None:
     partial = target.with_name(f"{target.name}.partial")
     if file.members:
         # Two archives of the same content need not have the same bytes.

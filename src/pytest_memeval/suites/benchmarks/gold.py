@@ -8,6 +8,7 @@ from typing import Literal
 Formula = Literal["ours", "longmemeval", "longmemeval_official", "locomo_official"]
 
 CUTOFFS = (1, 3, 5, 10, 30, 50)
+NO_EVIDENCE = "the data set names no evidence for this question"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -44,4 +45,4 @@ class Gold:
     # For each unit, the evidence as the file lists it, faults included. For `locomo_official`.
     listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Why there is nothing to find, when that is so.
-    why_empty: str = "the data set names no evidence for this question"
+    why_empty: str = NO_EVIDENCE

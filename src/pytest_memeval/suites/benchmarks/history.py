@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from pytest_memeval.contract import Role, Source
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.suites.benchmarks.gold import NO_EVIDENCE, GoldAnswer
 from pytest_memeval.suites.case import ProbeRef
 
 
@@ -45,7 +45,7 @@ class Question:
     unit: str | None = None
     # See `Gold`.
     listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    why_empty: str = "the data set names no evidence for this question"
+    why_empty: str = NO_EVIDENCE
     # It is asked once this many sessions are in. None means all of them.
     after: int | None = None
 

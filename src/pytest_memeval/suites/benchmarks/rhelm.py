@@ -108,6 +108,7 @@ def load(request: SuiteRequest) -> Suite:
             whole_sessions=options.ingest == "sessions",
         ),
         published="rhelm" if _is_published(personas, entries) else None,
+        no_official_metric=True,
         departures=_departures(options),
         warnings=_warnings(index),
     )
