@@ -1,7 +1,7 @@
 """Measures the baselines and the real engines, and rewrites the tables of docs/results.md.
 
 Usage, from the project's root: python -m benchmarks.results [--engine NAME] [--suite NAME]
-With either option only those runs are made again; the others' reports must be there already.
+With either option only those runs are made again. The other figures come from results.json.
 """
 
 import argparse
@@ -9,11 +9,11 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 
-from benchmarks.results_page import rewrite_page
+from benchmarks.results_page import figures_of, rewritten
 from pytest_memeval.report.storage import load_report
 from tests.engines import servers
 
@@ -21,11 +21,14 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENTS = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()
 TEST_DATA = Path(os.environ.get("MEMEVAL_TEST_DATA", ROOT / "test-data")).resolve()
 LOCOMO = TEST_DATA / "data/locomo/data/locomo10.json"
+FIGURES = ROOT / "benchmarks/results.json"
+PAGE = ROOT / "docs/results.md"
 MODEL = "all-MiniLM-L6-v2"
 
 SUITES = {
     "lifecycle": ["--memeval-suite=lifecycle:full"],
-    "locomo": ["--memeval-suite=locomo", f"--memeval-data={LOCOMO}"],
+    # Without that file, the copy that `memeval fetch locomo` made is used.
+    "locomo": ["--memeval-suite=locomo:full", *([f"--memeval-data={LOCOMO}"] * LOCOMO.exists())],
 }
 # These run inside pytest's process, so pytest runs in their environment.
 IN_PROCESS = ["mem0", "memos", "langgraph", "hotmemory"]
@@ -61,64 +64,72 @@ def settings_of(engine, embedder_url, folder, stack):
     if engine in ("none", "bm25"):
         return {}
     model = {"embedder.model": MODEL, "embedder.base_url": embedder_url}
+    if engine == "rag_raw":
+        # Only the server shortens a text, so that all engines get the same vectors.
+        return model | {"max_input_tokens": 8192}
     return model | ({"infer": False} if engine in ("mem0", "memos") else {})
 
 
-def measure(engine, suite, settings, folder):
-    work = folder / engine
+def measure(engine, suite, settings, work):
+    """Runs pytest as a user would, and gives the report."""
     lines = [f"engines.{engine}.{key} = {json.dumps(value)}" for key, value in settings.items()]
     # The embedding server has a cache of its own, which all engines share.
     (work / "memeval.toml").write_text("\n".join(["models.cache = false", *lines, ""]))
     (work / "pytest.ini").write_text("[pytest]\n")
-    report = report_path(folder, engine, suite)
-    report.unlink(missing_ok=True)
+    path, log = work / "report.json", work / "pytest.log"
+    path.unlink(missing_ok=True)
     python = ENVIRONMENTS / engine / "bin/python" if engine in IN_PROCESS else sys.executable
-    options = [f"--memeval-sut={engine}", *SUITES[suite], f"--memeval-report={report}"]
-    started = time.monotonic()
-    with open(work / f"{suite}.log", "wb") as log:
+    options = [f"--memeval-sut={engine}", *SUITES[suite], f"--memeval-report={path}"]
+    with open(log, "wb") as output:
         subprocess.run(
             [python, "-m", "pytest", "memeval", "-q", "-p", "no:randomly", *options],
             cwd=work,
-            stdout=log,
+            stdout=output,
             stderr=subprocess.STDOUT,
         )
-    if not report.exists():
-        sys.exit(f"{engine} gave no report for {suite}. See {log.name}.")
-    print(f"{engine}, {suite}: {time.monotonic() - started:.0f} s", flush=True)
+    report = load_report(path) if path.exists() else None
+    if report is None or any(row.errored or row.not_run for row in report.counts):
+        sys.exit(f"{engine} did not get through {suite}. See {log}.")
+    return report
 
 
-def report_path(folder, engine, suite):
-    return folder / engine / f"{suite}.json"
+def stored_figures():
+    return json.loads(FIGURES.read_text()) if FIGURES.exists() else {suite: {} for suite in SUITES}
+
+
+def store(engine, suite, report):
+    figures = stored_figures()
+    runs = figures[suite] | {engine: figures_of(report)}
+    figures[suite] = {name: runs[name] for name in ENGINES if name in runs}
+    FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
+
+
+def measure_all(engines, suites, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
+    with embedder(folder) as url:
+        for suite, engine in product(suites, engines):
+            print(f"{engine} on {suite}", flush=True)
+            (work := folder / engine / suite).mkdir(parents=True, exist_ok=True)
+            with ExitStack() as stack:
+                settings = settings_of(engine, url, work, stack)
+                store(engine, suite, measure(engine, suite, settings, work))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--engine", action="append", choices=ENGINES)
     parser.add_argument("--suite", action="append", choices=SUITES)
-    parser.add_argument("--page-only", action="store_true", help="use the reports that are there")
     parser.add_argument("--folder", type=Path, default=ROOT / ".memeval/results")
     arguments = parser.parse_args()
-    folder, suites = arguments.folder.resolve(), arguments.suite or SUITES
-    if not arguments.page_only:
-        if "locomo" in suites and not LOCOMO.exists():
-            sys.exit(f"{LOCOMO} is missing. Put LoCoMo there, or set MEMEVAL_TEST_DATA.")
-        measure_all(arguments.engine or ENGINES, suites, folder)
-    paths = {(e, s): report_path(folder, e, s) for e in ENGINES for s in SUITES}
-    if missing := [f"{e}, {s}" for (e, s), path in paths.items() if not path.exists()]:
-        sys.exit(f"docs/results.md is unchanged. Not measured yet: {'; '.join(missing)}.")
-    reports = {s: {e: load_report(paths[e, s]) for e in ENGINES} for s in SUITES}
-    rewrite_page(ROOT / "docs/results.md", reports)
-
-
-def measure_all(engines, suites, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    with embedder(folder) as url:
-        for engine in engines:
-            (folder / engine).mkdir(exist_ok=True)
-            with ExitStack() as stack:
-                settings = settings_of(engine, url, folder / engine, stack)
-                for suite in suites:
-                    measure(engine, suite, settings, folder)
+    measure_all(arguments.engine or ENGINES, arguments.suite or SUITES, arguments.folder.resolve())
+    figures = stored_figures()
+    if missing := [f"{e} on {s}" for s, e in product(SUITES, ENGINES) if e not in figures[s]]:
+        sys.exit(f"{PAGE} is unchanged. Not measured yet: {', '.join(missing)}.")
+    try:
+        PAGE.write_text(rewritten(PAGE.read_text("utf-8"), figures), "utf-8")
+    except ValueError as error:
+        sys.exit(f"{PAGE} is unchanged. {error}")
 
 
 if __name__ == "__main__":

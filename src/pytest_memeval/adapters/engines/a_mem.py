@@ -14,6 +14,7 @@ from pytest_memeval.adapters.engines.mapping import not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request
+from pytest_memeval.errors import EngineError
 from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
@@ -49,14 +50,14 @@ class AMem:
 
     def reset(self) -> None:
         self._gateway.reset()
-        if self._notes:
+        if self._used:
             self._notes.clear()
             shutil.rmtree(self._folder, ignore_errors=True)
             self._open()
 
     def ingest(self, events: Sequence[Event | Fact]) -> None:
         for event in not_blank(events):
-            self._notes[event.id] = event
+            self._notes[event.id], self._used = event, True
             with self._gateway.watched():
                 self._system.add_note(verbatim(event).text, time=_stamp(event), id=event.id)
 
@@ -71,13 +72,16 @@ class AMem:
         if not query.text.strip():
             return []
         found = self._system.search_agentic(query.text, query.top_k)
+        if self._notes and not found:
+            # It has no threshold, so this is how it reports an exception.
+            raise EngineError("a_mem: the search failed. A-Mem's log has the reason.")
         return self._read([hit["id"] for hit in found])
 
     def forget(self, request: Request) -> None:
-        for note, told in self._notes.items():
+        for note, told in list(self._notes.items()):
             named = request.source_ids is None or told.id in request.source_ids
-            if named and told.scope == request.scope:
-                self._system.delete(note)
+            if named and told.scope == request.scope and self._system.delete(note):
+                del self._notes[note]
 
     def export(self, request: Request) -> list[Evidence]:
         return self._read([note for note, t in self._notes.items() if t.scope == request.scope])
@@ -102,7 +106,7 @@ class AMem:
         }
 
     def _open(self) -> None:
-        self._folder = next(self._folders)
+        self._folder, self._used = next(self._folders), False
         url = self._options.llm.base_url
         with environment({**_QUIET, **({"OPENAI_BASE_URL": url} if url else {})}):
             self._system = self._system_class(
