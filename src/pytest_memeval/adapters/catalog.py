@@ -1,6 +1,9 @@
 """The built-in engines. Light enough to import in every pytest run."""
 
-from typing import NamedTuple
+import os
+import shutil
+import sysconfig
+from typing import Any, NamedTuple
 
 
 class Builtin(NamedTuple):
@@ -12,29 +15,45 @@ class Builtin(NamedTuple):
     module: str | None = None
     extra: str | None = None
     packages: str | None = None
+    # A key of [engines.NAME] that makes `module` unnecessary.
+    unless: str | None = None
     # A program that must be on the PATH.
     program: str | None = None
     # Keys of [engines.NAME] that have no default.
     settings: tuple[str, ...] = ()
+    # Whether it also needs the key `llm`, unless `infer` is false.
+    infers: bool = False
 
     @property
     def install(self) -> str:
-        """The command that installs `module`, for people to read."""
+        """The command that installs it, for people to read."""
         extra = f" (or the extra pytest-memeval[{self.extra}])" if self.extra else ""
         return f"pip install {self.packages}{extra}"
 
+
+_EMBEDS: dict[str, Any] = {
+    "module": "onnxruntime",
+    "extra": "embeddings",
+    "packages": "huggingface-hub onnxruntime tokenizers",
+    "unless": "embedder",
+}
 
 BUILTIN_ENGINES = {
     "bm25": Builtin("bm25:open_bm25", "keyword search over verbatim events"),
     "none": Builtin("controls:open_none", "remembers nothing"),
     "full_context": Builtin("controls:open_full_context", "returns all of a scope, uncut"),
     "reference": Builtin("reference:open_reference", "proves that the scenarios can be met"),
-    "rag_raw": Builtin("rag:open_rag_raw", "embedding search over verbatim events"),
-    "rag_extracted": Builtin("rag:open_rag_extracted", "embedding search over extracted facts"),
-    "shisad": Builtin(
-        "shisad:open_shisad", "ShisaD, over stdio", program="shisad", packages="shisad"
+    "rag_raw": Builtin("rag:open_rag_raw", "embedding search over verbatim events", **_EMBEDS),
+    "rag_extracted": Builtin(
+        "rag:open_rag_extracted",
+        "embedding search over extracted facts",
+        settings=("extractor",),
+        **_EMBEDS,
     ),
-    "memrank": Builtin("memrank:open_memrank", "an engine written for memrank"),
+    "shisad": Builtin("shisad:open_shisad", "ShisaD, over stdio", program="shisad"),
+    "memrank": Builtin(
+        "memrank:open_memrank", "an engine written for memrank", settings=("engine",)
+    ),
     "mem0": Builtin(
         "engines.mem0:open_mem0",
         "mem0, with or without inference",
@@ -42,6 +61,7 @@ BUILTIN_ENGINES = {
         extra="mem0",
         packages="mem0ai",
         settings=("embedder",),
+        infers=True,
     ),
     "hindsight": Builtin(
         "engines.hindsight:open_hindsight", "a Hindsight server", settings=("url",)
@@ -56,6 +76,7 @@ BUILTIN_ENGINES = {
         extra="memos",
         packages="MemoryOS qdrant-client",
         settings=("embedder",),
+        infers=True,
     ),
     "hotmemory": Builtin(
         "engines.hotmemory:open_hotmemory",
@@ -105,3 +126,9 @@ def opener_path(name: str) -> str | None:
     if name in BUILTIN_ENGINES:
         return BUILTIN_ENGINES[name].opener
     return next((path for start, path in TRANSPORTS.items() if name.startswith(start)), None)
+
+
+def find_program(name: str) -> str | None:
+    """Our own environment comes before the PATH, whether or not it has been activated."""
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    return shutil.which(os.path.expanduser(name), path=folders)

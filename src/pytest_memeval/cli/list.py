@@ -1,13 +1,12 @@
 """`memeval list`: how large each suite is, and what each engine still needs."""
 
 import argparse
-import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin
+from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin, find_program
 from pytest_memeval.run.plan import make_plan
 from pytest_memeval.settings.load import load_settings, project_root, with_absolute_paths
 from pytest_memeval.settings.model import Settings
@@ -84,12 +83,14 @@ def _print_engines(settings: Settings) -> None:
             print(f"{'':<17}needs {need}")
 
 
-def _needs(name: str, engine: Builtin, table: Mapping[str, Any]) -> Sequence[str]:
-    needs = []
-    if engine.module and find_spec(engine.module) is None:
-        needs.append(engine.install)
-    if engine.program and not shutil.which(str(table.get("program", engine.program))):
-        needs.append(f"the program {engine.program} on the PATH, or `program` in [engines.{name}]")
-    if missing := [key for key in engine.settings if key not in table]:
-        needs.append(f"{' and '.join(missing)} in [engines.{name}]")
-    return needs
+def _needs(name: str, engine: Builtin, table: Mapping[str, Any]) -> Iterator[str]:
+    where = f"under [engines.{name}]"
+    if engine.module and engine.unless not in table and find_spec(engine.module) is None:
+        yield engine.install + (f", or `{engine.unless}` {where}" if engine.unless else "")
+    if engine.program and not find_program(str(table.get("program", engine.program))):
+        yield f"the program {engine.program} on the PATH, or its path as `program` {where}"
+    for key in engine.settings:
+        if key not in table:
+            yield f"`{key}` {where}"
+    if engine.infers and "llm" not in table and table.get("infer") is not False:
+        yield f"`llm`, or `infer = false`, {where}"
