@@ -25,7 +25,7 @@ test-engines: $(VENV)/ready
 	pytest -m "engine and not heavy"
 
 test-heavy: $(VENV)/ready
-	tests/environments/install hindsight everos memos a_mem memoryos
+	tests/environments/install hindsight everos memos a_mem memoryos llama
 	pytest -m heavy
 
 results: $(VENV)/ready

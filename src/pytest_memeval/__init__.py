@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from pytest_memeval.errors import InputError
     from pytest_memeval.run.evaluate import evaluate
+    from pytest_memeval.run.memory import Memory, Reply
 
 __version__ = "0.1.0"
 
@@ -27,15 +28,22 @@ __all__ = [
     "Evidence",
     "Fact",
     "InputError",
+    "Memory",
     "Query",
     "Refused",
+    "Reply",
     "Request",
     "Scope",
     "Unsupported",
     "evaluate",
 ]
 
-_HOMES = {"InputError": "errors", "evaluate": "run.evaluate"}
+_HOMES = {
+    "InputError": "errors",
+    "Memory": "run.memory",
+    "Reply": "run.memory",
+    "evaluate": "run.evaluate",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -65,7 +65,7 @@ def test_many_crashes_drop_no_case(repo, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_crash_of_a_control_does_not_cost_the_engine_its_results(repo, monkeypatch):
+def test_a_control_that_raises_does_not_fail_the_run(repo, monkeypatch):
     monkeypatch.setenv("FAULT", "raises")
     arguments = ["--memeval-sut=bm25", "--memeval-against=myengine", "--memeval-suite=tiny"]
     assert repo.run("-m", "decay", "-n1", *arguments).ret == 0

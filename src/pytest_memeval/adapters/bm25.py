@@ -1,5 +1,6 @@
 """The keyword baseline: events kept verbatim, one BM25 index per scope."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +20,9 @@ from pytest_memeval.tables import Table, read_table
 _TERM = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]{2,}")
 _STOPWORDS = frozenset(STOPWORDS_EN)
 _SETTINGS = {"method": "lucene", "k1": 1.5, "b": 0.75}
+
+# bm25s sets its own logger to DEBUG, which would put a line into each failure's captured log.
+logging.getLogger("bm25s").setLevel(logging.WARNING)
 
 
 class Bm25:

@@ -1,10 +1,15 @@
 """The pytest plugin. Every pytest run imports this module, so it loads next to nothing."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_memeval.plugin import hookspec, marks, options
+
+if TYPE_CHECKING:
+    from pytest_memeval.run.memory import Memory
 
 SCENARIO_FILE_ENDINGS = (".memeval.yaml", ".memeval.yml")
 
@@ -36,3 +41,19 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from pytest_memeval.plugin.idle import IdleScenarioFile
 
     return IdleScenarioFile.from_parent(parent, path=file_path)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "memeval" in getattr(item, "fixturenames", ()):
+        item.add_marker("memeval")
+
+
+@pytest.fixture
+def memeval(request: pytest.FixtureRequest) -> Iterator["Memory"]:
+    """A fresh memory of the engine under test, to tell things and ask questions."""
+    __tracebackhide__ = True
+    if not request.config.getoption("memeval_sut"):
+        pytest.skip(options.NO_ENGINE)
+    from pytest_memeval.plugin.own_tests import memory_for
+
+    yield from memory_for(request)

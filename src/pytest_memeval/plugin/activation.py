@@ -7,7 +7,7 @@ import pytest
 
 from pytest_memeval.adapters.opening import settings_table
 from pytest_memeval.errors import InputError
-from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin import arguments, own_tests
 from pytest_memeval.plugin.builtin_engines import builtin_fixtures
 from pytest_memeval.plugin.collection import Collection
 from pytest_memeval.plugin.marks import register_suite_mark
@@ -40,6 +40,7 @@ def activate(config: pytest.Config) -> None:
         plugins.register(builtin_fixtures(plan), "memeval-engines")
         plugins.register(Collection(state), "memeval-collection")
         plugins.register(Playing(state), "memeval-playing")
+        plugins.register(own_tests.OwnTests(state), own_tests.PLUGIN_NAME)
         if hasattr(config, "workerinput"):
             from pytest_memeval.plugin.worker import Worker
 

@@ -1,6 +1,7 @@
 """A session fixture, `memeval_NAME`, for each built-in engine and each transport in use."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, chdir
 from types import ModuleType
 
 import pytest
@@ -26,9 +27,13 @@ def builtin_fixtures(plan: Plan) -> ModuleType:
 
 
 def _fixture(fixture_name: str, given: str, plan: Plan) -> object:
-    def engine() -> Iterator[object]:
+    def engine(pytestconfig: pytest.Config) -> Iterator[object]:
         options = plan.settings.engines.get(settings_table(given), {})
-        with open_engine(given, options, plan.settings.timeout or None) as adapter:
+        with ExitStack() as stack:
+            # An autouse fixture may have left the folder that a command's paths start from.
+            with chdir(pytestconfig.invocation_params.dir):
+                time_limit = plan.settings.timeout or None
+                adapter = stack.enter_context(open_engine(given, options, time_limit))
             yield adapter
 
     engine.__doc__ = BUILTIN_ENGINES[given].summary if given in BUILTIN_ENGINES else "a transport"

@@ -29,7 +29,13 @@ class Collection:
     ) -> Generator[None, None, None]:
         try:
             locator = Locator(session, self._folders)
-            roots = {e.name: self._root_for(e, locator) for e in self._state.plan.engines}
+            plan = self._state.plan
+            roots = {engine.name: self._root_for(engine, locator) for engine in plan.engines}
+            # The first engine's probes also play the controls, and must see their fixtures.
+            first = plan.suts[0].name
+            for control in plan.controls:
+                if roots[first].parent in roots[control.name].listchain():
+                    roots[first] = roots[control.name]
             if self._suites_are_wanted(session.config):
                 added: list[pytest.Item | pytest.Collector] = [*self._items(roots)]
                 items.extend(item for item in added if isinstance(item, ProbeItem))

@@ -161,6 +161,10 @@ class Controller:
             stopwatch=self._stopwatch,
             selection=self._selection,
         )
+        if uses_models(settings.answer, settings.judge):
+            from pytest_memeval.run.billing import with_lost_calls
+
+            report.model_use = with_lost_calls(report.model_use, checkpoint.folder)
         written = self._write(report, checkpoint.folder)
         finished = written and _is_complete(self._selected, cases)
         checkpoint.close(finished=finished)

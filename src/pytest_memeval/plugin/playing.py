@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pytest
 
@@ -29,6 +30,8 @@ class _Play:
     # Both are for the first probe that needs them, and are then cleared.
     parcel: Parcel
     error: str | None
+    # What --memeval-shrink made of the failure that is about to be shown.
+    shrunk: str | None = None
     token: str = field(default_factory=lambda: os.urandom(8).hex())
 
 
@@ -41,22 +44,24 @@ class Playing:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._jobs = self._state.node_ids.select(item.nodeid for item in session.items)
-        progress = Progress(session.config)
+        self._shrinks = session.config.getoption("memeval_shrink")
+        self._progress = progress = Progress(session.config)
         session.config.add_cleanup(progress.close)
-        self._progress = progress
-        self.runner = Runner(
+        self._runner = Runner(
             settings=self._state.plan.settings, folder=self._state.folder, watch=progress.watch
         )
 
     def run_probe(self, request: pytest.FixtureRequest) -> None:
         item: ProbeItem = request.node
-        play = self._plays.get(item.job.key)
-        if play is not None and item.job.probe_id(item.probe) in play.results:
-            return
+        play, probe_id = self._plays.get(item.job.key), item.job.probe_id(item.probe)
         try:
-            self._plays[item.job.key] = self._play(item, request)
+            if play is None or probe_id not in play.results:
+                play = self._plays[item.job.key] = self._play(item, request)
+            if self._shrinks:
+                play.shrunk = self._shrunk(play.results[probe_id], item, request)
         except InputError as error:
-            self._state.usage_error = request.session.shouldstop = str(error)
+            # The controller prints the message.
+            self._state.usage_error, request.session.shouldstop = str(error), "bad input"
         except StopRun as error:
             self._state.stopped = request.session.shouldstop = str(error)
         finally:
@@ -87,7 +92,7 @@ class Playing:
     def _play(self, item: ProbeItem, request: pytest.FixtureRequest) -> _Play:
         job = self._jobs[item.job.key]
         plan = self._state.plan
-        engine = next(engine for engine in plan.suts if engine.name == job.engine)
+        engine = plan.engine(job.engine)
         if shown := self._shown.get(job.key):
             # A rerun. The probes that have had their turn keep their results.
             again = tuple(p for p in job.probes if p is item.probe or p.id not in shown)
@@ -126,12 +131,26 @@ class Playing:
             return job.case_result([job.result(probe, score) for probe in job.probes])
         except BaseException as error:
             return job.errored(describe_error(f"The fixture {fixture!r}", error))
-        return self.runner.run(job, adapter)
+        return self._runner.run(job, adapter)
+
+    def _shrunk(
+        self, result: Result, item: ProbeItem, request: pytest.FixtureRequest
+    ) -> str | None:
+        if result.outcome != "failed" or self._excuse(result, item):
+            return None
+        from pytest_memeval.run.shrink import shrink_failure
+
+        adapter = self._state.adapter(self._state.plan.engine(result.engine), request)
+        command = partial(arguments.command, item.config)
+        return shrink_failure(self._runner, item.job, item.probe, result, adapter, command)
+
+    def _excuse(self, result: Result, item: ProbeItem) -> str | None:
+        measured = item.job.suite.kind == "benchmark"
+        return "missed" if measured else self._state.excuses.excuse(result)
 
     def _show(
         self, result: Result, play: _Play, item: ProbeItem, report: pytest.TestReport
     ) -> None:
-        excuses = self._state.excuses
         if result.outcome == "unsupported":
             _skip(report, item, f"unsupported: {result.reason}")
         elif result.outcome == "errored":
@@ -139,14 +158,14 @@ class Playing:
             error, play.error = play.error or str(result.reason), None
             report.longrepr = explain_error(error, _rerun_command(item))
         elif result.outcome == "failed":
-            measured = item.job.suite.kind == "benchmark"
-            if excuse := ("missed" if measured else excuses.excuse(result)):
+            if excuse := self._excuse(result, item):
                 report.outcome, report.wasxfail = "skipped", excuse
-                report.longrepr = None if measured else result.reason
+                report.longrepr = None if item.job.suite.kind == "benchmark" else result.reason
             else:
+                start = "Regressed: " if self._state.excuses.regressed(result) else ""
+                text = start + explain_failure(result, _rerun_command(item))
                 report.outcome = "failed"
-                text = explain_failure(result, _rerun_command(item))
-                report.longrepr = f"Regressed: {text}" if excuses.regressed(result) else text
+                report.longrepr = f"{text}\n{play.shrunk}" if play.shrunk else text
 
 
 def _as_play(cases: list[CaseResult], *, resumed: bool) -> _Play:

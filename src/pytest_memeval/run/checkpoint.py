@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from pytest_memeval import __version__
@@ -31,6 +30,8 @@ class Checkpoint:
     """Holds a lock on its folder while it is open, so that no other run resumes it meanwhile."""
 
     def __init__(self, folder: Path) -> None:
+        from filelock import FileLock
+
         self.folder = folder
         self._lock = FileLock(folder / "lock")
         self._lock.acquire(timeout=0)
@@ -64,7 +65,7 @@ class Checkpoint:
         wanted = plan.resume_identity()
         other: tuple[Path, list[str]] | None = None
         for path in sorted((plan.root / RUNS_FOLDER).glob(f"*/{_CHECKPOINT}"), reverse=True):
-            finished = (path.parent / _FINISHED).exists()
+            finished = is_finished(path.parent)
             try:
                 changed = differences(read_header(path.parent)["identity"], wanted)
             except InputError:
@@ -77,7 +78,8 @@ class Checkpoint:
                 # An older, unfinished run would hold results of older code.
                 return None
             else:
-                with suppress(Timeout):
+                # Another run holds its lock.
+                with suppress(TimeoutError):
                     return cls(path.parent)
         if other is None:
             return None
@@ -105,6 +107,10 @@ class Checkpoint:
         self._lock.release()
         if discard:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / _FINISHED).exists()
 
 
 def read_header(folder: Path) -> Mapping[str, Any]:

@@ -20,7 +20,7 @@ from pytest_memeval.report.gate import Gate
 from pytest_memeval.run.checkpoint import RUNS_FOLDER
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.scoring.result import Result
-from pytest_memeval.suites.catalog import RESERVED_SUITES
+from pytest_memeval.suites.catalog import OWN_TESTS, RESERVED_SUITES
 from pytest_memeval.text import plural
 
 
@@ -61,6 +61,8 @@ class Excuses:
 
     def excuse(self, result: Result) -> str | None:
         """Why this failure does not fail the run, if it does not."""
+        if result.suite == OWN_TESTS and result.tags.get("marked") == "xfail":
+            return "marked xfail"
         if self.recording:
             return "recorded in the baseline"
         baseline = self.baselines.get(result.engine)

@@ -48,6 +48,9 @@ class Plan:
     def controls(self) -> list[Engine]:
         return [engine for engine in self.engines if engine.arm != SUT_ARM]
 
+    def engine(self, name: str) -> Engine:
+        return next(engine for engine in self.engines if engine.name == name)
+
     def engine_options(self, engine: Engine) -> Mapping[str, Any]:
         return self.settings.engines.get(settings_table(engine.given), {})
 

@@ -64,6 +64,10 @@ class Runner:
         case = job.case.load()
         wanted = {probe.id for probe in job.probes}
         recording = play(self.watch(job, case), adapter, self.play_options(job, adapter), wanted)
+        return self.judge(job, case, recording)
+
+    def judge(self, job: Job, case: Case, recording: Recording) -> CaseResult:
+        wanted = {probe.id for probe in job.probes}
         scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
         results, model_use = self._answered(job, case, recording, scores)
         return job.case_result(

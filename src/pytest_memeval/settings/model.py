@@ -52,6 +52,7 @@ class Settings(Table):
     # Limits.
     timeout: float = Field(600, ge=0)
     max_cost: float = Field(50, ge=0)
+    shrink_replays: int = Field(100, ge=10, le=10_000)
 
     # Gates.
     baselines: Path = Path("memeval-baselines")
