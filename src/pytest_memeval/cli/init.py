@@ -76,7 +76,10 @@ timeout = 600
 """
 
 # Names that the file above, or pytest itself, already uses.
-_TAKEN = ("re", "pytest", "words", "Adapter", "Evidence", "request", "set", "len")
+_TAKEN = (
+    *("re", "pytest", "words", "Adapter", "Evidence", "set", "len"),
+    *("memeval", "request", "cache", "monkeypatch", "snapshot", "tmp_path"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

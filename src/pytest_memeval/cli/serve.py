@@ -37,28 +37,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="serve HTTP instead of stdio. HOST is 127.0.0.1 unless given, and port 0 is any free "
         f"one. If ${KEY_VARIABLE} is set, clients must send it",
     )
+    parser.add_argument(
+        "--parallel",
+        action="store_true",
+        help="take several HTTP clients at once, as `pytest -n` needs. Each gets an adapter of its "
+        "own, in this one process, so one's reset() must spare the others' data",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     # So that the adapter's own teardown runs.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if arguments.http is not None:
-        _serve_http(arguments.target, *_address(arguments.http))
+        _serve_http(arguments.target, *_address(arguments.http), parallel=arguments.parallel)
+    elif arguments.parallel:
+        raise InputError("--parallel needs --http. On stdio, each worker starts its own process.")
     else:
         # First, since an engine may print while it is imported.
         requests, replies = take_over_stdio()
-        serve_stdio(_opener(arguments.target)[0], requests, replies)
+        serve_stdio(_opener(arguments.target, parallel=False), requests, replies)
     return 0
 
 
-def _serve_http(target: str, host: str, port: int) -> None:
+def _serve_http(target: str, host: str, port: int, *, parallel: bool) -> None:
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
     if key is None and not is_loopback(host):
         raise InputError(
             f"Other machines can reach {host}, and could read or erase the memory. "
             f"Set {KEY_VARIABLE} to a key that clients must send."
         )
-    open_adapter, parallel = _opener(target)
+    open_adapter = _opener(target, parallel=parallel)
     # A target that does not work is an error now, not at the first client.
     with open_adapter():
         pass
@@ -81,12 +89,16 @@ def _address(text: str) -> tuple[str, int]:
     return host.strip("[]") or "127.0.0.1", int(port)
 
 
-def _opener(target: str) -> tuple[OpenAdapter, bool]:
-    """How to open the adapter, and whether each opening gives a new one."""
+def _opener(target: str, *, parallel: bool) -> OpenAdapter:
     if target in BUILTIN_ENGINES:
-        return partial(_builtin, target), True
+        return partial(_builtin, target)
     found = find_target(target)
-    return partial(_users_own, found, target), is_factory(found)
+    if parallel and not is_factory(found):
+        raise InputError(
+            f"--parallel: {target} is one object, which clients would erase for each other. "
+            "Name its class, or a function that makes one."
+        )
+    return partial(_users_own, found, target)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ _LEFT_OUT = (
     "memrank's contract has no way to write a fact, forget, export, consolidate or ask as of a "
     "past time.",
 )
+_UNRANKED = "The engine says that it does not rank its results. They are cut to top-k all the same."
 
 
 @dataclass
@@ -70,7 +71,10 @@ class Bridge:
             "version": next((str(v) for v in versions if v not in defaults), None),
             "settings": self._ask("describe_engine") or {},
             "emulated": list(_EMULATED),
-            "left_out": list(_LEFT_OUT),
+            "left_out": [
+                *_LEFT_OUT,
+                *([] if getattr(engine, "ranks_results", True) else [_UNRANKED]),
+            ],
         }
 
     def _prepared(self) -> str:
@@ -97,13 +101,16 @@ class Bridge:
                 f"retrieve() returned a {type(document).__name__} with no text in `content`. "
                 "Each item must be a memrank Document."
             )
-        # An engine that rewrites what it stores gives ids of its own, which cite nothing.
-        source = str(getattr(document, "id", None))
         metadata = getattr(document, "metadata", None)
-        score = metadata.get("score") if isinstance(metadata, Mapping) else None
+        metadata = metadata if isinstance(metadata, Mapping) else {}
+        # An engine that rewrites what it stores gives ids of its own, which cite nothing.
+        # memrank's clients of such engines keep the id that they were given as `doc_id`.
+        ids = (str(getattr(document, "id", None)), str(metadata.get("doc_id")))
+        source = next((one for one in ids if one in self._times), "")
+        score = metadata.get("score")
         return Evidence(
             document.content,
-            source_ids=(source,) if source in self._times else (),
+            source_ids=(source,) if source else (),
             score=float(score) if isinstance(score, Real) else None,
             time=self._times.get(source),
         )

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from pytest_memeval.adapters.memrank import VERBS
 from pytest_memeval.adapters.memrank.bridge import Bridge
 from pytest_memeval.adapters.memrank.translator import TranslatorBridge
 from pytest_memeval.adapters.opening import EngineRequest
+from pytest_memeval.adapters.wire.protocol import START_SECONDS
 from pytest_memeval.adapters.wire.target import built, find_target, is_factory
 from pytest_memeval.adapters.wire.web import Web
 from pytest_memeval.errors import EngineError, InputError
@@ -24,6 +27,8 @@ class MemrankSettings(Table):
     # MODULE:CLASS, FILE.py:CLASS, a name in memrank's catalog, or a translator's URL.
     engine: str | None = None
     arguments: dict[str, Any] = {}
+    without: list[Literal["source_ids"]] = []
+    start_timeout: float = Field(START_SECONDS, gt=0)
 
 
 @contextmanager
@@ -39,14 +44,16 @@ def open_configured(request: EngineRequest) -> Iterator[object]:
             if settings.arguments:
                 raise InputError(f"{_TABLE}: a translator takes no `arguments`. Remove them.")
             web = stack.enter_context(closing(Web(settings.engine, None, request.time_limit)))
-            yield _translator(web)
+            bridge = _translator(web, settings.start_timeout)
         else:
-            yield Bridge(_python_engine(settings.engine, settings.arguments, stack))
+            bridge = Bridge(_python_engine(settings.engine, settings.arguments, stack))
+        bridge.features -= set(settings.without)
+        yield bridge
 
 
-def _translator(web: Web) -> TranslatorBridge:
+def _translator(web: Web, start_limit: float) -> Bridge:
     try:
-        return TranslatorBridge(web)
+        return TranslatorBridge(web, start_limit)
     except EngineError as error:
         raise InputError(printable(redact(str(error)))) from None
 

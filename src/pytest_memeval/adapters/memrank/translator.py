@@ -13,7 +13,7 @@ from pytest_memeval.adapters.wire.codec import (
     load_message,
     take,
 )
-from pytest_memeval.adapters.wire.web import Web, refuse_workers
+from pytest_memeval.adapters.wire.web import Response, Web, refuse_workers
 from pytest_memeval.errors import EngineError
 from pytest_memeval.text import one_line
 
@@ -29,12 +29,12 @@ class _Recall(NamedTuple):
 
 
 class _Translator:
-    def __init__(self, web: Web) -> None:
+    def __init__(self, web: Web, start_limit: float) -> None:
         self._web = web
         self._root = "" if web.path.rstrip("/").endswith(_ROUTES) else _ROUTES
         self.tokens: float | None = None
         with self._reading("describe"):
-            described = self._send("describe", None)
+            described = self._describe(start_limit)
             if (version := take(described, "contract_version", str)) != "v1":
                 raise Malformed(f"contract_version {one_line(version, 20)!r}, where v1 is needed")
             engine = take(described, "engine", dict | None) or {}
@@ -60,18 +60,28 @@ class _Translator:
     def cleanup(self) -> None:
         self._send("cleanup", {})
 
-    def _send(self, route: str, message: Message | None) -> Message:
-        status, body = self._web.send(message, f"{self._root}/{route}")
+    def _describe(self, limit: float) -> Message:
+        response = self._web.send(None, f"{self._root}/describe", limit)
+        try:
+            described = self._read("describe", response)
+        except EngineError as error:
+            raise NoTranslator(*error.args) from None
+        if "contract_version" not in described:
+            raise NoTranslator(f"{self._web.shown} gave no `contract_version` in `describe`.")
+        return described
+
+    def _read(self, route: str, response: Response) -> Message:
+        status, body = response
         if status >= 300:
             said = excerpt(body)
             with suppress(Malformed):
                 said = take(load_message(body), "error", str)
-            kind = (
-                NoTranslator if route == "describe" and status in (404, 405, 501) else EngineError
-            )
-            raise kind(f"{self._web.shown} replied to `{route}` with HTTP {status}: {said}")
+            raise EngineError(f"{self._web.shown} replied to `{route}` with HTTP {status}: {said}")
         with self._reading(route):
-            reply = load_message(body)
+            return load_message(body)
+
+    def _send(self, route: str, message: Message) -> Message:
+        reply = self._read(route, self._web.send(message, f"{self._root}/{route}"))
         usage = reply.get("usage")
         if isinstance(usage, dict) and isinstance(usage.get("total_tokens"), int | float):
             self.tokens = (self.tokens or 0) + usage["total_tokens"]
@@ -86,8 +96,8 @@ class _Translator:
 
 
 class TranslatorBridge(Bridge):
-    def __init__(self, web: Web) -> None:
-        self._translator = _Translator(web)
+    def __init__(self, web: Web, start_limit: float) -> None:
+        self._translator = _Translator(web, start_limit)
         refuse_workers(f"{web.shown} is a memrank translator, which holds one unit at a time")
         super().__init__(self._translator)
 

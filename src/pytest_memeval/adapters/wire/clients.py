@@ -8,7 +8,8 @@ from threading import Lock, Thread
 from time import monotonic
 
 from pytest_memeval.adapters.wire.codec import Malformed, Message, take
-from pytest_memeval.adapters.wire.service import FAILED, MALFORMED, NO_SESSION, Service, failure
+from pytest_memeval.adapters.wire.protocol import NO_SESSION
+from pytest_memeval.adapters.wire.service import FAILED, MALFORMED, Service, failure
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.calls import describe_error
 
@@ -24,6 +25,8 @@ class Clients:
         self._open_adapter = open_adapter
         self._parallel = parallel
         self._seats: dict[str, _Seat] = {}
+        # Those that have left, and whose adapters may still be closing.
+        self._leaving: list[_Seat] = []
         self._lock = Lock()
 
     def reply(self, message: Message) -> Message:
@@ -35,26 +38,35 @@ class Clients:
             seat = self._seats.pop(client, None)
             if seat is None and message.get("op") == "hello":
                 if len(self._seats) >= (MOST_CLIENTS if self._parallel else 1):
-                    self._seats.pop(next(iter(self._seats))).leave()
+                    self._dismiss(self._seats.pop(next(iter(self._seats))))
+                if not self._parallel:
+                    # The old adapter's teardown must not take away what the new one sets up.
+                    self._wait_for_leavers()
                 seat = _Seat(self._open_adapter, self._parallel)
             if seat is None:
                 text = "The server was restarted, or another client has taken this one's place."
                 return failure(message, NO_SESSION, text)
             outcome = seat.submit(message)
             if message.get("op") == "shutdown":
-                seat.leave()
+                self._dismiss(seat)
             else:
                 self._seats[client] = seat
         return outcome()
 
     def close(self) -> None:
         with self._lock:
-            seats, self._seats = list(self._seats.values()), {}
-        for seat in seats:
-            seat.leave()
+            while self._seats:
+                self._dismiss(self._seats.popitem()[1])
+            self._wait_for_leavers()
+
+    def _dismiss(self, seat: "_Seat") -> None:
+        seat.leave()
+        self._leaving = [one for one in (*self._leaving, seat) if one.thread.is_alive()]
+
+    def _wait_for_leavers(self) -> None:
         deadline = monotonic() + _CLOSING_SECONDS
-        for seat in seats:
-            seat.thread.join(max(0, deadline - monotonic()))
+        while self._leaving:
+            self._leaving.pop().thread.join(max(0, deadline - monotonic()))
 
 
 class _Seat:

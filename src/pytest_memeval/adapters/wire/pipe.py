@@ -14,8 +14,8 @@ from time import monotonic
 from typing import Any
 
 from pytest_memeval.adapters.wire.child import Child
-from pytest_memeval.adapters.wire.codec import Malformed, Message, dump_message, load_message, take
-from pytest_memeval.adapters.wire.protocol import B2, failure_of
+from pytest_memeval.adapters.wire.codec import Malformed, Message, dump_message, take
+from pytest_memeval.adapters.wire.protocol import B2, Noise, failure_of, load_reply
 from pytest_memeval.contract import Refused, Scope, Unsupported
 from pytest_memeval.errors import EngineError
 from pytest_memeval.play.watchdog import TimeLimitReached
@@ -107,7 +107,7 @@ class Pipe:
         try:
             if "id" not in message:
                 child.send(dump_message(message))
-                return load_message(child.receive(deadline))
+                return load_reply(child.receive(deadline))
             self._awaited.add(message["id"])
             child.send(dump_message(message))
             return self._reply_to(message["id"], child, deadline)
@@ -126,7 +126,9 @@ class Pipe:
         except (EngineError, Refused, Unsupported):
             raise
         except Malformed as problem:
-            advice = " Only replies belong on stdout: log to stderr." * ("JSON" in str(problem))
+            advice = " stdout is for replies, one per line: log to stderr." * isinstance(
+                problem, Noise
+            )
             raise self._give_up(f"In reply to `{op}`, the engine sent {problem}.{advice}") from None
         except TimeLimitReached:
             raise self._hung(op, self._launch.time_limit or inf) from None
@@ -161,7 +163,7 @@ class Pipe:
     def _reply_to(self, number: int, child: Child, deadline: float) -> Message:
         with self._receiving:
             while number not in self._arrived:
-                reply = load_message(child.receive(deadline))
+                reply = load_reply(child.receive(deadline))
                 if (answered := take(reply, "id", int)) not in self._awaited:
                     raise Malformed("a message whose `id` is that of no open request")
                 self._awaited.remove(answered)

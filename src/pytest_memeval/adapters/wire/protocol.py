@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
 
-from pytest_memeval.adapters.wire.codec import Malformed, Message, decode, take
+from pytest_memeval.adapters.wire.codec import (
+    Malformed,
+    Message,
+    decode,
+    excerpt,
+    load_message,
+    take,
+)
 from pytest_memeval.contract import (
     CONTRACT_VERSION,
     FEATURES,
@@ -41,6 +48,10 @@ ARGUMENTS: dict[str, tuple[str, Any]] = {
 # Error codes with a meaning. Any other is a fault of the engine.
 UNSUPPORTED = "unsupported_capability"
 REFUSED = "refused"
+NO_SESSION = "session_not_initialized"
+
+# How long an engine may take over its first `hello`, unless the settings say otherwise.
+START_SECONDS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +74,22 @@ class Failure:
         return f"{self.code}: {self.message}".removesuffix(": ")
 
 
+class Noise(Malformed):
+    """What is no reply at all, such as a line of a log."""
+
+
+def load_reply(line: bytes) -> Message:
+    try:
+        reply = load_message(line)
+    except Malformed as problem:
+        raise Noise(*problem.args) from None
+    if not isinstance(reply.get("ok"), bool):
+        raise Noise(f"JSON that is no reply, since `ok` is not true or false: {excerpt(line)}")
+    return reply
+
+
 def failure_of(reply: Message) -> Failure | None:
-    if take(reply, "ok", bool):
+    if reply["ok"]:
         return None
     error = reply.get("error")
     if not isinstance(error, dict):
@@ -73,14 +98,17 @@ def failure_of(reply: Message) -> Failure | None:
 
 
 def offer_of(hello_ack: Message) -> Offer | None:
-    offer: Offer | None = decode(Offer | None, hello_ack.get(EXTENSION), EXTENSION)
-    if offer is None:
+    values = take(hello_ack, EXTENSION, dict | None)
+    if values is None:
         return None
-    if offer.version != CONTRACT_VERSION:
+    # First, since the rest of another version's offer may have any shape.
+    version = decode(int, values.get("version"), f"{EXTENSION}.version")
+    if version != CONTRACT_VERSION:
         raise Malformed(
-            f"version {offer.version} of the extension, where this release of pytest-memeval "
+            f"version {version} of the extension, where this release of pytest-memeval "
             f"speaks version {CONTRACT_VERSION}"
         )
+    offer: Offer = decode(Offer, values, EXTENSION)
     named = (("method", offer.methods, METHODS), ("feature", offer.features, FEATURES))
     for noun, names, known in named:
         for name in names:

@@ -33,7 +33,6 @@ from pytest_memeval.play.evidence import checked, listed
 from pytest_memeval.redact import redact, redact_data
 
 MALFORMED = "malformed_input"
-NO_SESSION = "session_not_initialized"
 FAILED = "operation_failed"
 
 

@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.adapters.wire.b2 import B2Adapter
 from pytest_memeval.adapters.wire.pipe import Launch, Pipe
-from pytest_memeval.adapters.wire.protocol import offer_of
+from pytest_memeval.adapters.wire.protocol import START_SECONDS, offer_of
 from pytest_memeval.adapters.wire.remote import RemoteAdapter
 from pytest_memeval.errors import EngineError, InputError
 from pytest_memeval.redact import redact, redact_data
@@ -24,7 +24,7 @@ class StdioSettings(Table):
     # The `config_overrides` of each hello.
     config: dict[str, JsonValue] = {}
     without: list[Literal["scopes", "source_ids", "conflicts", "restart"]] = []
-    start_timeout: float = Field(60, gt=0)
+    start_timeout: float = Field(START_SECONDS, gt=0)
 
 
 def open_stdio(request: EngineRequest) -> AbstractContextManager[object]:

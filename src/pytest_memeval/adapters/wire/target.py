@@ -50,6 +50,11 @@ def built(found: Any, target: str, arguments: Mapping[str, Any]) -> Iterator[obj
         raise InputError(
             f"{target} is async. Name a class or a plain function; methods may be async."
         )
+    if missing := _needed(found) - set(arguments):
+        raise InputError(
+            f"{target} needs the argument {min(missing)!r}, and no fixtures are given here. "
+            "Name a function or class that can be called without it."
+        )
     with ExitStack() as stack:
         with _blamed(f"{target}()"):
             if inspect.isgeneratorfunction(found):
@@ -57,6 +62,15 @@ def built(found: Any, target: str, arguments: Mapping[str, Any]) -> Iterator[obj
             else:
                 made = found(**arguments)
         yield made
+
+
+def _needed(factory: Any) -> set[str]:
+    try:
+        parameters = inspect.signature(factory).parameters.values()
+    except (TypeError, ValueError):
+        return set()
+    named = (p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
+    return {p.name for p in named if p.default is p.empty}
 
 
 @contextmanager

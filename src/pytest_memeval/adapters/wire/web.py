@@ -11,20 +11,25 @@ from pytest_memeval.errors import EngineError, InputError
 from pytest_memeval.redact import redact, remember_secret
 
 _CONNECT_SECONDS = 10
+# httpx keeps an idle connection for 5 s. Node and uvicorn close it just then, and gunicorn after
+# 2 s; a request that crosses the close is lost.
+_LIMITS = httpx.Limits(keepalive_expiry=1)
 
 
 class Response(NamedTuple):
     status: int
-    # At most a little more than the limit of a message.
+    # At most a little more than the limit of a message. For a redirect, where it leads.
     body: bytes
 
 
 class Web:
-    """Nothing is retried, since a write that is sent twice may be stored twice."""
+    """Nothing is retried or redirected, since a write that is sent twice may be stored twice."""
 
     def __init__(self, url: str, api_key: str | None, time_limit: float | None) -> None:
         self.shown = redact(url)
-        self._url = _parsed(url)
+        given = _parsed(url)
+        # httpx logs each URL, password and all.
+        self._url = given.copy_with(userinfo=b"")
         self.path = self._url.path
         headers = {"Content-Type": "application/json"}
         if api_key:
@@ -33,15 +38,28 @@ class Web:
                 raise InputError(f"{self.shown}: `api_key` holds characters that no header can.")
             headers["Authorization"] = f"Bearer {api_key}"
         self._time_limit = time_limit
-        # A proxy that the environment names cannot reach this machine's loopback.
-        local = is_loopback(self._url.host)
-        self._client = httpx.Client(
-            headers=headers, transport=httpx.HTTPTransport() if local else None
-        )
+        remember_secret(given.password)
+        if api_key and given.userinfo:
+            raise InputError(f"{self.shown}: give a password in the URL or `api_key`, not both.")
+        try:
+            self._client = httpx.Client(
+                headers=headers,
+                auth=(given.username, given.password) if given.userinfo else None,
+                limits=_LIMITS,
+                # A proxy that the environment names cannot reach this machine's loopback.
+                transport=httpx.HTTPTransport(limits=_LIMITS) if is_loopback(given.host) else None,
+            )
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+            raise InputError(
+                f"{self.shown}: httpx cannot be set up ({redact(str(error))}). "
+                "Check the variables SSL_CERT_FILE, HTTP_PROXY, HTTPS_PROXY and ALL_PROXY."
+            ) from None
 
-    def send(self, message: Message | None, path: str = "", limit: float | None = None) -> Response:
-        """POST `message`, or with None, GET."""
-        limit = min(filter(None, [limit, self._time_limit]), default=None)
+    def send(
+        self, message: Message | None, path: str = "", start_limit: float | None = None
+    ) -> Response:
+        """POST `message`, or with None, GET. `start_limit` is a shorter limit for a handshake."""
+        limit = min(filter(None, [start_limit, self._time_limit]), default=None)
         url = self._url.copy_with(path=self.path.rstrip("/") + path) if path else self._url
         try:
             with self._client.stream(
@@ -55,13 +73,16 @@ class Web:
                     body += chunk
                     if len(body) > MOST_MESSAGE_BYTES:
                         break
+                if response.is_redirect:
+                    body[:] = f"moved to {response.headers.get('Location')}".encode()
                 return Response(response.status_code, bytes(body))
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             problem = f"cannot be reached ({error}). Start the server, or check the address"
-        except httpx.TimeoutException:
-            problem = f"did not reply within {limit:g} s. If it needs more, raise --memeval-timeout"
         except httpx.HTTPError as error:
             problem = f"broke off its reply ({type(error).__name__}: {error})"
+            if limit and isinstance(error, httpx.TimeoutException):
+                setting = "its `start_timeout`" if limit == start_limit else "--memeval-timeout"
+                problem = f"did not reply within {limit:g} s. If it needs more, raise {setting}"
         raise EngineError(f"{self.shown} {problem}.")
 
     def close(self) -> None:

@@ -5,7 +5,8 @@ from pytest_memeval.suites.conformance.rules import Mistake
 NOT_RETURNED = Mistake(
     "not_returned",
     "What was ingested did not come back. Check that ingest() and query() use the same store "
-    "and scope, and that Evidence.text is the memory's text.",
+    "and scope, and that Evidence.text is the memory's text. If the engine indexes in the "
+    "background, add a settle() that waits for it.",
 )
 CONTROL_MISSING = Mistake(
     "control_missing",
