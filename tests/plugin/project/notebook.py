@@ -1,4 +1,4 @@
-"""A user's engine. The environment variable FAULT makes it misbehave in the case about a dentist."""
+"""A user's engine. The variable FAULT makes it misbehave in the case about a dentist."""
 
 import os
 import re
