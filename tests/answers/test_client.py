@@ -14,18 +14,12 @@ from pytest_memeval.models.endpoint import OUTAGE_AFTER, key_of
 from pytest_memeval.models.prices import cost_of
 from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.scoring.answers.verdicts import yes_or_no
-from tests.answers.server import ModelServer, Reply, embedding, in_turn
+from tests.answers.server import Reply, embedding, in_turn
 
 KEY = "plum-9f27c1d04b6e"
 # With the scripted server's usage, a call costs one dollar.
 DOLLAR_A_CALL = {"scripted": {"input": 0, "output": 100_000}}
 SOON = {"Retry-After-Ms": "1"}
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as server:
-        yield server
 
 
 @pytest.fixture
@@ -128,6 +122,21 @@ def test_a_server_that_wants_the_newer_token_limit_gets_it(server, connect):
     assert (body["max_completion_tokens"], body["seed"], "temperature" in body) == (7, 3, False)
 
 
+@pytest.mark.parametrize(
+    ("reply", "ending"),
+    [
+        (Reply("'temperature' does not support 0", status=400), '"default" in its table.'),
+        (Reply("Slow down", status=429), "Lower concurrency under [models]."),
+        (Reply("You exceeded your quota", status=429), 'your quota".'),
+    ],
+)
+def test_an_error_gives_the_advice_that_fits(server, connect, reply, ending):
+    server.script = in_turn(reply)
+    with pytest.raises(ModelError) as raised:
+        connect()[1].chat("hello")
+    assert str(raised.value).endswith(ending)
+
+
 def test_the_cache_serves_other_workers_but_not_other_repeats(server, connect, meter):
     server.script = in_turn("first", "second", "third", "fourth")
     assert [connect()[1].chat("hello") for _ in range(2)] == ["first", "first"]
@@ -183,7 +192,7 @@ def test_a_reply_that_was_cut_off_is_still_billed(server, connect, meter):
     models, model = connect({"prices": DOLLAR_A_CALL})
     with pytest.raises(ModelError):
         model.chat("hello")
-    assert models.ledger.spent() == meter.rows()[0]["cost"] == 1
+    assert models.bill.spent() == meter.rows()[0]["cost"] == 1
 
 
 def test_tokens_are_counted_here_if_the_server_does_not(server, connect, meter):
@@ -229,6 +238,8 @@ def test_a_key_that_the_server_echoes_reaches_no_error_or_cache(server, connect)
 
 def test_the_openai_key_goes_to_no_other_endpoint(server, connect, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
+    monkeypatch.setenv("OPENAI_PROJECT_ID", KEY)
     connect()[1].chat("hello")
     assert KEY not in json.dumps(server.requests[0].headers)
     assert key_of(ModelSettings(model="gpt-4o")) == KEY

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.models.bill import dollars
 from pytest_memeval.models.client import Meter, ModelError, Models
-from pytest_memeval.models.limits import dollars
 from pytest_memeval.models.prompts import judge_prompts
 from pytest_memeval.models.settings import judge_model
 from pytest_memeval.run.estimate import Load, judging_load, price

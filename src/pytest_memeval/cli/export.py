@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import write_atomic
-from pytest_memeval.report.storage import load_report
+from pytest_memeval.report.storage import REPORT_NAME, load_report
 from pytest_memeval.scoring.result import SUT_ARM, Result
 from pytest_memeval.text import plural
 
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{path} holds no answers. Set mode under [answer], and run again.")
     if output is None:
         sys.stdout.writelines(lines)
-    elif output.resolve() == path.resolve():
+    elif output.resolve() in (path.resolve(), (path / REPORT_NAME).resolve()):
         raise InputError(f"{output} is the report itself. Give another path to --output.")
     else:
         write_atomic(output, "".join(lines))

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
-from pytest_memeval.models.limits import CostLimit, dollars
+from pytest_memeval.models.bill import CostLimit, dollars
 from pytest_memeval.models.settings import uses_models
 from pytest_memeval.report.storage import load_report
 from pytest_memeval.report.terminal import scorecard
 from pytest_memeval.run.checkpoint import RUNS_FOLDER, Checkpoint
-from pytest_memeval.run.estimate import REMEDY, check_cost
+from pytest_memeval.run.estimate import check_cost
 from pytest_memeval.run.excuses import Excuses
 from pytest_memeval.run.ledger import latest_results
 from pytest_memeval.run.rescore import StoredRun, open_stored_run
@@ -57,13 +57,16 @@ def run(arguments: argparse.Namespace) -> int:
     if stored.left_out:
         names = ", ".join(stored.left_out)
         print(f"memeval: left out what only pytest can collect: {names}", file=sys.stderr)
+    if not (finished := (stored.folder / "finished").exists()):
+        print("memeval: that run did not finish. Only its played cases count.", file=sys.stderr)
     plan, checkpoint = stored.plan, Checkpoint.create(stored.plan)
     try:
         cases = _rescore(stored, checkpoint)
     except BaseException:
-        checkpoint.discard()
+        checkpoint.close(finished=False, discard=True)
         raise
-    checkpoint.close(finished=True)
+    # A finished run with the same settings would keep the stored one from being resumed.
+    checkpoint.close(finished=finished)
     jobs = [job for job in stored.jobs.values() if job.arm == SUT_ARM]
     report = summarise(
         plan,
@@ -85,13 +88,10 @@ def run(arguments: argparse.Namespace) -> int:
 def _rescore(stored: StoredRun, checkpoint: Checkpoint) -> list[CaseResult]:
     settings, jobs = stored.plan.settings, list(stored.jobs.values())
     if uses_models(settings.answer, settings.judge):
-        try:
-            estimate = check_cost(
-                settings, jobs, checkpoint.folder, reading=not stored.keep_answers
-            )
-        except InputError as error:
-            raise InputError(str(error).replace(REMEDY, "Raise it with --max-cost.")) from None
-        if estimate:
+        reading, remedy = not stored.keep_answers, "Raise the limit with --max-cost."
+        if estimate := check_cost(
+            settings, jobs, checkpoint.folder, reading=reading, remedy=remedy
+        ):
             print(estimate, flush=True)
     runner = Runner(settings=settings, folder=checkpoint.folder)
     cases = []
@@ -101,7 +101,7 @@ def _rescore(stored: StoredRun, checkpoint: Checkpoint) -> list[CaseResult]:
             cases.append(case.model_copy(update={"recording": None}))
     except CostLimit:
         raise StopRun(
-            f"The calls reached the cost limit, at {dollars(runner.models.ledger.spent())}. "
+            f"The calls reached the cost limit, at {dollars(runner.models.bill.spent())}. "
             "Run this again with a higher --max-cost: replies in the cache are free."
         ) from None
     return latest_results(cases)

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pytest_memeval.files import cache_folder
+from pytest_memeval.models.bill import Bill
 from pytest_memeval.models.cache import Cache, cache_key
 from pytest_memeval.models.endpoint import Endpoint, ModelError, address_of, key_of
-from pytest_memeval.models.limits import Ledger, Slots
 from pytest_memeval.models.meter import Meter, Use
 from pytest_memeval.models.prices import cost_of
 from pytest_memeval.models.replies import text_of, tokens_of, vectors_of
 from pytest_memeval.models.settings import ModelSettings, ModelsSettings
+from pytest_memeval.models.slots import Slots
 from pytest_memeval.models.threads import map_threads
 from pytest_memeval.text import count_tokens, encodable
 
@@ -33,7 +34,8 @@ class Models:
 
     def __init__(self, settings: ModelsSettings, folder: Path, max_cost: float) -> None:
         self.settings = settings
-        self.ledger = Ledger(folder / "models", max_cost)
+        self.max_cost = max_cost
+        self.bill = Bill(folder)
         self.slots = Slots(folder / "models", settings.concurrency)
         self.cache = Cache(cache_folder() / "replies") if settings.cache else None
         self._endpoints: dict[str, Endpoint] = {}
@@ -131,18 +133,16 @@ class Model:
         return [vectors[text] for text in texts]
 
     def _call(self, send: Callable[[], dict[str, Any]], size: int) -> dict[str, Any]:
-        prices, ledger = self._models.settings.prices, self._models.ledger
+        prices, bill = self._models.settings.prices, self._models.bill
         least = cost_of(self.settings, prices, size, 1)
         with self._models.slots.hold():
             if least:
-                ledger.check(least)
+                bill.check(least, self._models.max_cost)
             reply = send()
             # Before the reply is read: a truncated or refused one is billed like any other.
             used_in, used_out = tokens_of(reply, size)
             cost = None if least is None else cost_of(self.settings, prices, used_in, used_out)
-            if cost:
-                ledger.add(cost)
-        self._count(calls=1, input_tokens=used_in, output_tokens=used_out, cost=cost)
+            bill.add(self._count(calls=1, input_tokens=used_in, output_tokens=used_out, cost=cost))
         return reply
 
     def _cached(self, key: str) -> Any:
@@ -152,8 +152,10 @@ class Model:
         if self._models.cache:
             self._models.cache.put(key, value)
 
-    def _count(self, **amounts: Any) -> None:
-        self._meter.add(Use(arm=self._arm, role=self._role, model=self.settings.model, **amounts))
+    def _count(self, **amounts: Any) -> Use:
+        use = Use(arm=self._arm, role=self._role, model=self.settings.model, **amounts)
+        self._meter.add(use)
+        return use
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:

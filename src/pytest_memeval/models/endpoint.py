@@ -4,8 +4,9 @@ import json
 import os
 import threading
 import time
+from base64 import b64encode
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.settings import ModelSettings
@@ -16,6 +17,7 @@ from pytest_memeval.text import one_line
 # Otherwise a dead server would be waited on for each of thousands of questions.
 OUTAGE_AFTER = 8
 OUTAGE_SECONDS = 30
+_CONNECT_SECONDS = 10
 
 # These say something about one request, such as its length, and nothing about the server.
 _BAD_REQUEST = (400, 413, 422)
@@ -32,15 +34,30 @@ class ModelError(Exception):
 
 
 def address_of(model: ModelSettings) -> str:
-    """Where calls go. Empty for the client's own default."""
+    """Where calls go, without any login. Empty for the client's own default."""
+    url = urlsplit(_url_of(model))
+    return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+
+
+def _url_of(model: ModelSettings) -> str:
     return model.base_url or os.environ.get("OPENAI_BASE_URL", "")
+
+
+def _login_header(model: ModelSettings) -> dict[str, str]:
+    """Left in the URL, a password would be in the client's log of every request."""
+    url = urlsplit(_url_of(model))
+    if url.username is None:
+        return {}
+    login = b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
+    remember_secret(login)
+    return {"Authorization": f"Basic {login}"}
 
 
 def key_of(model: ModelSettings) -> str:
     """The key to send. OPENAI_API_KEY never goes to another provider's base_url."""
     if model.api_key:
         return model.api_key.get_secret_value()
-    if model.base_url and urlsplit(model.base_url).hostname != "api.openai.com":
+    if _is_foreign(model):
         return "none"
     if not (key := os.environ.get("OPENAI_API_KEY", "").strip()):
         raise InputError(
@@ -49,6 +66,10 @@ def key_of(model: ModelSettings) -> str:
         )
     remember_secret(key)
     return key
+
+
+def _is_foreign(model: ModelSettings) -> bool:
+    return bool(model.base_url and urlsplit(model.base_url).hostname != "api.openai.com")
 
 
 class Endpoint:
@@ -83,11 +104,11 @@ class Endpoint:
             text = self._connect().post(path, body=body, cast_to=str)
         except openai.APIStatusError as error:
             status = error.status_code
-            why = f"answered HTTP {status}: {quoted(_message(error.body))}"
-            why = f"{why} {_ADVICE.get(status, '')}".rstrip()
+            said = quoted(_message(error.body))
+            why = f"answered HTTP {status}: {said} {_advice(status, said)}".rstrip()
             raise (ModelError(why) if status in _BAD_REQUEST else self._failed(why)) from None
         except openai.APITimeoutError:
-            why = f"gave no reply within {self._model.timeout:g} s. Is its timeout too short?"
+            why = f"gave no reply within {self._model.timeout:g} s. Check base_url and timeout."
             raise self._failed(why) from None
         except openai.OpenAIError as error:
             why = f"could not be reached: {quoted(error.__cause__ or error)} Check base_url."
@@ -103,12 +124,18 @@ class Endpoint:
         import openai
 
         with self._lock:
-            self._client = self._client or openai.OpenAI(
-                api_key=key_of(self._model),
-                base_url=address_of(self._model) or None,
-                timeout=self._model.timeout,
-                max_retries=self._model.retries,
-            )
+            if self._client is None:
+                timeout = self._model.timeout
+                self._client = openai.OpenAI(
+                    api_key=key_of(self._model),
+                    base_url=address_of(self._model) or None,
+                    timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+                    max_retries=self._model.retries,
+                    default_headers=_login_header(self._model),
+                )
+                if _is_foreign(self._model):
+                    # The client takes these from the environment, where they are meant for OpenAI.
+                    self._client.organization = self._client.project = None
         return self._client
 
     def _failed(self, why: str) -> ModelError:
@@ -121,6 +148,13 @@ class Endpoint:
 def quoted(text: object) -> str:
     """A server's words, fit for an error."""
     return f'"{one_line(redact(str(text)), 240)}".'
+
+
+def _advice(status: int, said: str) -> str:
+    if status in _BAD_REQUEST and "temperature" in said:
+        return 'Set temperature = "default" in its table.'
+    # OpenAI also answers 429 when the credit has run out, and no wait helps with that.
+    return "" if "quota" in said else _ADVICE.get(status, "")
 
 
 def _message(body: object) -> object:

@@ -12,6 +12,7 @@ from pytest_memeval.models.settings import Control, ModelSettings, judge_model, 
 from pytest_memeval.play.capabilities import explain_missing
 from pytest_memeval.play.recording import Recording
 from pytest_memeval.run.job import Job
+from pytest_memeval.scoring.answers.evidence import GoldCheck
 from pytest_memeval.scoring.answers.expectations import abstaining_in_words
 from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, errored, graded
 from pytest_memeval.scoring.answers.judge import Judge
@@ -20,7 +21,7 @@ from pytest_memeval.scoring.answers.reader import Reader
 from pytest_memeval.scoring.result import SUT_ARM, ModelUse, Result, Score
 from pytest_memeval.scoring.score import score_case, unscorable
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.benchmarks.gold import Gold
+from pytest_memeval.suites.benchmarks.gold import Gold, GoldAnswer
 from pytest_memeval.suites.case import Case, Probe, ProbeRef
 from pytest_memeval.text import count_tokens
 
@@ -61,10 +62,8 @@ class Answering:
             if probe.ref.id in scores and not _unasked(probe, recording, scores[probe.ref.id])
         ]
         questions = questions_of(case, asked)
-        answerable = [probe for probe in asked if probe.ref.id in questions]
-        relaxed = list(filter(None, map(abstaining_in_words, answerable)))
-        if relaxed and self.settings.judge.enabled:
-            scores = scores | score_case(case, recording, relaxed)
+        if self.settings.judge.enabled:
+            scores = scores | _for_judging(case, recording, scores, questions)
         arms: list[Control | None] = [None, *controls_of(self.settings, self.job)]
 
         def work(task: tuple[ProbeRef, Control | None]) -> Result:
@@ -144,6 +143,9 @@ class Answering:
         # A scenario looks for invented values, which words alone can do.
         if judge and judge.model is None and self.job.suite.kind == "benchmark":
             base = _warned(base, "local_judge")
+        wanted = questions[0].wanted
+        if judge and isinstance(wanted, GoldAnswer) and (how := judge.departure(wanted)):
+            base = _warned(base, "unofficial_judge", how)
         return graded(base, questions, answers, judge)
 
     @cached_property
@@ -179,6 +181,24 @@ def _unasked(probe: Probe, recording: Recording, score: Score) -> bool:
     return score.outcome not in ("passed", "failed")
 
 
+def _for_judging(
+    case: Case,
+    recording: Recording,
+    scores: Mapping[str, Score],
+    questions: Mapping[str, Sequence[Question]],
+) -> dict[str, Score]:
+    """What retrieval contributes to the probes whose answers will be judged."""
+    probes = [probe for probe in case.probes if probe.ref.id in questions]
+    changed = score_case(case, recording, list(filter(None, map(abstaining_in_words, probes))))
+    check = GoldCheck(case, recording)
+    for probe in probes:
+        if isinstance(probe.expect, Gold):
+            name, (question,) = probe.ref.id, questions[probe.ref.id]
+            reply, scope = recording.replies[question.read], question.query.scope
+            changed[name] = check.as_read(scores[name], probe.expect, reply, scope)
+    return changed
+
+
 def _stored_answers(earlier: Result | None, count: int) -> list[str]:
     answers = earlier.answer.split(NEXT_ANSWER, count - 1) if earlier and earlier.answer else []
     if len(answers) != count:
@@ -187,5 +207,6 @@ def _stored_answers(earlier: Result | None, count: int) -> list[str]:
     return answers
 
 
-def _warned(score: Score, code: str) -> Score:
-    return score.model_copy(update={"warnings": {**score.warnings, code: _WARNINGS[code]}})
+def _warned(score: Score, code: str, message: str | None = None) -> Score:
+    warnings = {**score.warnings, code: message or _WARNINGS[code]}
+    return score.model_copy(update={"warnings": warnings})

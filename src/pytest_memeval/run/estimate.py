@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
+from pytest_memeval.models.bill import Bill, dollars
 from pytest_memeval.models.endpoint import key_of
-from pytest_memeval.models.limits import Ledger, dollars
 from pytest_memeval.models.prices import cost_of
 from pytest_memeval.models.prompt_texts import Style
 from pytest_memeval.models.prompts import Prompt, judge_prompts, reader_prompt
@@ -23,7 +23,8 @@ from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.benchmarks.gold import GoldAnswer
 from pytest_memeval.text import count_tokens, one_line, plural
 
-REMEDY = "Raise the limit with --memeval-max-cost, or ask less with --memeval-sample."
+_REMEDY = "Raise the limit with --memeval-max-cost, or ask less with --memeval-sample."
+_IDLE_JUDGE = 'The judge has no answers to judge. For those, set mode = "harness" under [answer].'
 
 # Of each suite and engine, this many cases are read. The rest are taken to be like them.
 _CASES_READ = 24
@@ -48,7 +49,12 @@ class Load:
 
 
 def check_cost(
-    settings: Settings, jobs: Sequence[Job], folder: Path, *, reading: bool = True
+    settings: Settings,
+    jobs: Sequence[Job],
+    folder: Path,
+    *,
+    reading: bool = True,
+    remedy: str = _REMEDY,
 ) -> str | None:
     """The estimate to print, if any call is planned. Raises InputError past the cost limit."""
     models = {
@@ -61,7 +67,7 @@ def check_cost(
         if (model := models[role]) and load.calls
     ]
     if not rows:
-        return None
+        return _IDLE_JUDGE if settings.answer.mode == "none" and models["judge"] and jobs else None
     for _, _, model, _ in rows:
         key_of(model)
     costs = [price(settings, model, load) for _, _, model, load in rows]
@@ -74,13 +80,13 @@ def check_cost(
     lines += _table(rows, costs)
     for name in sorted({row[2].model for row, c in zip(rows, costs, strict=True) if c is None}):
         lines.append(
-            f"The limit cannot cover {name!r}, whose price is unknown. Set it under [models.prices]."
+            f"The limit cannot cover {name!r}, whose price is unknown. Set it in [models.prices]."
         )
-    spent = Ledger(folder / "models", settings.max_cost).spent()
+    spent = Bill(folder).spent()
     if spent:
         lines.append(f"This run has already spent {dollars(spent)}.")
     if known and known + spent > settings.max_cost:
-        raise InputError("\n".join(["The run would pass its cost limit.", *lines, REMEDY]))
+        raise InputError("\n".join(["The run would pass its cost limit.", *lines, remedy]))
     return "\n".join(lines)
 
 

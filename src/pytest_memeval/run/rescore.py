@@ -17,11 +17,12 @@ from pytest_memeval.run.plan import Plan, make_plan
 from pytest_memeval.run.runner import STREAM_SUITE, Runner
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult
 from pytest_memeval.scoring.score import score_case
-from pytest_memeval.settings.load import settings_from
+from pytest_memeval.settings.load import settings_from, split_data
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.catalog import BUILTIN_SUITES
 
 # The settings that say what was played. All others are today's, or have no part in a rescore.
-_PLAYED = ("suite", "data", "split", "profile", "seed", "runs", "top_k", "budget", "suites")
+_PLAYED = ("split", "profile", "seed", "runs", "top_k", "budget", "engines")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,9 @@ class StoredRun:
 
     def _rescore(self, runner: Runner, job: Job, played: CaseResult) -> CaseResult:
         if played.recording is None:
-            return job.errored(played.error or "The case was never played to its end.")
+            # Its fixture skipped or failed, so there is nothing to answer from.
+            ids = {job.probe_id(probe) for probe in job.probes}
+            return played.model_copy(update={"results": [r for r in played.results if r.id in ids]})
         case, recording = job.case.load(), unpack(played.recording)
         wanted = {probe.id for probe in job.probes}
         scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
@@ -71,7 +74,7 @@ def open_stored_run(
             f"{folder} is a run of {STREAM_SUITE}, whose answers are stored in the memory as it "
             "plays. It cannot be scored without the engine, so run it again."
         )
-    values = {key: stored[key] for key in _PLAYED if key in stored}
+    values = {key: stored[key] for key in _PLAYED if key in stored} | _built_in_suites(stored)
     values |= {"judge": today.judge, "models": today.models, "max_cost": today.max_cost}
     values |= {"answer": _stored_answer(stored) if keep_answers else today.answer}
     values |= {"against": [name for name, engine in engines.items() if engine["arm"] != SUT_ARM]}
@@ -87,9 +90,25 @@ def open_stored_run(
     )
 
 
+def _built_in_suites(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that choose suites, without those that a pytest hook added."""
+
+    def built_in(name: str | None) -> bool:
+        return name is None or name.partition(":")[0].strip().lower() in BUILTIN_SUITES
+
+    values = {
+        "data": [entry for entry in stored.get("data", ()) if built_in(split_data(entry)[0])],
+        "suites": {
+            name: table for name, table in stored.get("suites", {}).items() if built_in(name)
+        },
+    }
+    chosen = list(filter(built_in, stored.get("suite", ())))
+    return values | ({"suite": chosen} if chosen else {"data": []})
+
+
 def _stored_answer(stored: Mapping[str, Any]) -> dict[str, Any]:
     """The reader of the stored run. It is named in the report and never called."""
-    answer = dict(stored.get("answer", {}))
+    answer = {"mode": "none", **stored.get("answer", {})}
     if model := answer.get("model"):
         url = model.get("base_url", "").replace(f"{MASK}@", "")
         answer["model"] = {**model, "api_key": None, "base_url": url}

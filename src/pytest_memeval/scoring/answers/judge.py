@@ -21,6 +21,7 @@ _LONGMEMEVAL_PROMPTS = {
     "knowledge-update": "longmemeval_update",
     "single-session-preference": "longmemeval_preference",
 }
+_OFFICIAL_JUDGES = {"longmemeval": "gpt-4o-2024-08-06", "rhelm": "gpt-4o", "beam": "gpt-4.1-mini"}
 # The shares of a rubric item's words for which the local judge gives full and half marks.
 _FULL_MARKS, _HALF_MARKS = 0.8, 0.5
 
@@ -73,6 +74,18 @@ class Judge:
             correct, quality = self._ask(name, verdicts.accuracy_and_quality, values)
             return Verdict(correct, {"answer.quality": quality})
         return Verdict(self._ask(name, verdicts.yes_or_no, values))
+
+    def departure(self, gold: GoldAnswer) -> str | None:
+        """How judging by this model differs from the benchmark's own protocol, if it does."""
+        if self.model is None or gold.benchmark == "custom":
+            return None
+        name, official = self.model.settings.model, _OFFICIAL_JUDGES.get(gold.benchmark)
+        if official is None:
+            return "The benchmark has no judge of its own. Its official figure is answer.f1."
+        parts = [f"by {name}, where the benchmark uses {official}"] if name != official else []
+        if self.prompts[prompt_name(gold)].built_in:
+            parts.append("with its rules in our words, not with the original prompt")
+        return f"Answers were judged {', and '.join(parts)}." if parts else None
 
     def _rubric(self, question: str, gold: GoldAnswer, answer: str) -> Verdict:
         def mark(criterion: str) -> float:

@@ -1,0 +1,19 @@
+import pytest
+
+from tests.answers.project import Project, competent
+from tests.answers.server import ModelServer
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def project(pytester, server, capsys, monkeypatch):
+    # Whatever a test leaves unset, no client may fall back on a provider's own endpoint.
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    server.script = competent
+    return Project(pytester, server, capsys)
