@@ -18,9 +18,10 @@ from pytest_memeval.adapters.opening import open_engine
 
 options, texts, question = json.loads(sys.argv[1])
 scope, now = Scope(user="ann"), datetime(2024, 1, 1, tzinfo=UTC)
+events = [Event(id=str(n), text=t, time=now, scope=scope) for n, t in enumerate(texts)]
 try:
     with open_engine("rag_raw", options) as engine:
-        engine.ingest([Event(id=str(n), text=t, time=now, scope=scope) for n, t in enumerate(texts)])
+        engine.ingest(events)
         found = engine.query(Query(text=question, scope=scope, now=now, top_k=10))
     print(json.dumps({item.source_ids[0]: item.score for item in found}))
 except InputError as error:
