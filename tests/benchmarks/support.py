@@ -1,6 +1,7 @@
 """Running a benchmark, with and without pytest."""
 
 import json
+import shutil
 from importlib import import_module
 from pathlib import Path
 from statistics import fmean
@@ -79,6 +80,24 @@ def read_json(path):
 
 def write_json(path, value):
     path.write_text(json.dumps(value), encoding="utf-8")
+    return path
+
+
+def copy_smoke(name, folder):
+    """A copy of a suite's bundled sample, to change."""
+    (source,) = SMOKE.glob(f"{name}*")
+    return Path((shutil.copytree if source.is_dir() else shutil.copy)(source, folder / source.name))
+
+
+def edit(path, change):
+    """Calls `change` on the list of a JSON or JSON Lines file's records, and writes them back."""
+    text = path.read_text(encoding="utf-8")
+    if text.startswith("["):
+        change(records := json.loads(text))
+        return write_json(path, records)
+    lines = text.splitlines() if path.suffix == ".jsonl" else [text]
+    change(records := [json.loads(line) for line in lines])
+    path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
     return path
 
 

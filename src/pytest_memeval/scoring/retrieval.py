@@ -105,7 +105,7 @@ class _Scorer:
         if reply.over_budget:
             dropped = self._citer.cite(reply.over_budget, self._queries[read].scope)
             if missed.intersection(dropped.ranking(units)):
-                return "over_budget"
+                return "cut_by_budget"
         return "ranked_low" if missed <= set(cited.ranking(units)) else "not_retrieved"
 
     def _retrieved(self, reply: Reply, cited: Citations, gold: Gold, top_k: int) -> list[Retrieved]:

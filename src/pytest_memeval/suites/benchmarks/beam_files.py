@@ -87,6 +87,13 @@ def _chat_file(path: Path, truncated: bool) -> ChatFile:
     if truncated and path.name == "chat.json" and path.with_name(_TRUNCATED).is_file():
         path = path.with_name(_TRUNCATED)
     questions = path.parent / "probing_questions" / "probing_questions.json"
+    if not questions.is_file():
+        first, _ = next(iter(RecordFile(path)))
+        Fields(first, f"{path}: record 1").refuse_other_suite("beam")
+        raise InputError(
+            f"{path}: has no probing_questions/probing_questions.json beside it. "
+            "Give a chat's whole folder."
+        )
     return ChatFile(path, _size(path.absolute().parent.parent.name), questions)
 
 

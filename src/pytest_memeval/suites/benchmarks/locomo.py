@@ -197,7 +197,7 @@ def _departures(options: LocomoOptions, official: bool, corrected: int) -> list[
         "Malformed evidence ids are repaired, repeated ones count once, and a question with no "
         "evidence is not scored. LoCoMo's code counts each as a miss.": not official,
         "Image captions are left out.": not options.captions,
-        "A caption follows its turn in our wording, not in that of LoCoMo's code.": options.captions,
+        "A caption follows its turn in our wording, not in LoCoMo's.": options.captions,
         "Each session is one event. LoCoMo's code retrieves turns, or summaries of sessions.": (
             options.ingest == "sessions"
         ),

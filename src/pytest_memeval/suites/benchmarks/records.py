@@ -154,12 +154,12 @@ class _Scanner:
         try:
             return _DECODER.raw_decode(self._text, self._at)
         except json.JSONDecodeError as error:
+            in_string = error.msg.startswith("Unterminated")
             # The longest token that a chunk can cut is an escaped surrogate pair.
-            cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 13
+            cut = in_string or error.pos > len(self._text) - 13
             if cut and not self._ended:
                 return None
-            rest = self._text[error.pos :].strip()
-            if cut and not rest.endswith(("]", "}")):
+            if in_string or (cut and not self._text[error.pos :].strip().endswith(("]", "}"))):
                 raise self._truncated(f"in record {self._count + 1}") from None
             raise self._invalid(error.msg.removesuffix(" at").lower(), error.pos) from None
         except RecursionError:
