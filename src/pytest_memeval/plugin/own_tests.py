@@ -112,10 +112,6 @@ class OwnTests:
             ids = [turn.label or pytest.HIDDEN_PARAM for turn in turns]
             metafunc.parametrize(FIXTURE, turns, indirect=True, ids=ids)
 
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        if _is_own(item):
-            item.add_marker("memeval")
-
     def open_session(self, request: pytest.FixtureRequest) -> Session:
         from pytest_memeval.run.memory.session import Session
 
