@@ -104,7 +104,7 @@ def listening(command, **options):
     """Starts a server that prints its URL. Gives the URL and the process."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
-            line = process.stdout.readline()
+            line = next(line for line in process.stdout if "http://" in line)
             yield line[line.index("http://") :].strip(), process
         finally:
             process.kill()
@@ -152,3 +152,13 @@ def stub(respond):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def run_pytest(pytester, *arguments, python=sys.executable):
+    """Runs our items alone, in a process of their own. Gives the result and each outcome."""
+    report = pytester.path / "report.json"
+    report.unlink(missing_ok=True)
+    ours = ["memeval", f"--memeval-report={report}", *PLUGINS_OFF]
+    result = pytester.run(python, "-m", "pytest", *ours, *arguments, timeout=900)
+    probes = json.loads(report.read_text())["probes"] if report.exists() else []
+    return result, {probe["id"]: probe["outcome"] for probe in probes}

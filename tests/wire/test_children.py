@@ -1,5 +1,6 @@
 """A child that misbehaves costs one case, gets a clear error, and is never left behind."""
 
+import json
 import sys
 
 import pytest
@@ -120,3 +121,19 @@ def test_a_bad_command_is_a_usage_error(name, message):
 def test_shisad_names_its_install_command():
     with pytest.raises(InputError, match="pipx install shisad"):
         conformance("shisad", engines={"shisad": {"program": "no-such-shisad"}})
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        ({"ok": True, "id": 7}, "`id` is that of no open request"),
+        ({"ok": True}, "`id` is missing"),
+        ({"ok": False, "error": "cannot parse"}, "gave no `id`.*cannot parse"),
+    ],
+)
+def test_a_reply_in_the_extension_must_echo_its_id(reply, message):
+    hello = {"op": "hello_ack", "ok": True, "memeval": {"version": 1}}
+    script = "import sys\nfor reply in sys.argv[1:]: input(); print(reply, flush=True)"
+    command = stdio(sys.executable, "-Sc", script, json.dumps(hello), json.dumps(reply))
+    with open_engine(command) as adapter, pytest.raises(EngineError, match=message):
+        adapter.reset()

@@ -1,10 +1,8 @@
 """ShisaD, whose `shisad memory sut` speaks `b2`."""
 
-import os
-import shutil
-import sysconfig
 from contextlib import AbstractContextManager
 
+from pytest_memeval.adapters.catalog import find_program
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.adapters.wire.stdio import StdioSettings, open_command
 from pytest_memeval.errors import InputError
@@ -17,9 +15,7 @@ class ShisadSettings(StdioSettings):
 
 def open_shisad(request: EngineRequest) -> AbstractContextManager[object]:
     settings = read_table(ShisadSettings, request.options, "settings table [engines.shisad]")
-    # Our own environment comes first, whether or not it has been activated.
-    folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    program = shutil.which(os.path.expanduser(settings.program), path=folders)
+    program = find_program(settings.program)
     if program is None:
         raise InputError(
             f"shisad: the program {settings.program!r} was not found. Install it with "

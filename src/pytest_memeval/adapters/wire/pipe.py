@@ -164,6 +164,8 @@ class Pipe:
         with self._receiving:
             while number not in self._arrived:
                 reply = load_reply(child.receive(deadline))
+                if reply.get("id") is None and (failure := failure_of(reply)):
+                    raise self._give_up(f"The engine failed, and gave no `id` ({failure}).")
                 if (answered := take(reply, "id", int)) not in self._awaited:
                     raise Malformed("a message whose `id` is that of no open request")
                 self._awaited.remove(answered)
