@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from pytest_memeval.errors import StopRun
+from pytest_memeval.run.billing import with_lost_calls
 from pytest_memeval.run.stream.estimate import estimate_calls
 from pytest_memeval.scoring.stream.judges import read_preserved, read_verdict
 from pytest_memeval.settings.model import Settings
@@ -130,7 +131,8 @@ def test_the_cost_limit_stops_mid_case_and_resume_reports_every_call(suite, fold
     assert len(server.requests) == 9
     resumed = play(suite, ExportingSpy(), folder, max_cost=99, models=shared, **models)
     assert outcomes(resumed) == ["passed", "failed", "passed", "failed"]
-    assert sum(use.cost for use in resumed.model_use) == pytest.approx(len(server.requests))
+    uses = with_lost_calls(resumed.model_use, folder)
+    assert sum(use.cost for use in uses) == pytest.approx(len(server.requests))
 
 
 def test_the_majority_of_votes_decides(data, folder, server, models):

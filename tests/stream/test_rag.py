@@ -8,9 +8,12 @@ import pytest
 
 from pytest_memeval import Event, Fact, InputError, Query, Request, Scope
 from pytest_memeval.adapters.opening import open_engine
+from pytest_memeval.adapters.rag.estimate import planned_calls
 from pytest_memeval.errors import EngineError, StopRun
+from pytest_memeval.run.stream.estimate import expected_steps
+from pytest_memeval.text import count_tokens
 from tests.answers.server import Reply
-from tests.stream.support import SHED, column, play
+from tests.stream.support import SAFE, SHED, column, job_of, play
 
 NOW = datetime(2024, 5, 1, tzinfo=UTC)
 ANN, BOB = Scope(user="ann"), Scope(user="bob")
@@ -140,6 +143,20 @@ def test_its_calls_count_against_the_cost_limit(extracted, suite, folder):
     prices = {"scripted": {"input": 0, "output": 100_000}}
     with pytest.raises(StopRun, match="limit"):
         play(suite, extracted, folder, max_cost=1.05, models={"prices": prices})
+
+
+@pytest.mark.parametrize("only", [None, [SAFE]])
+def test_the_estimate_counts_its_calls(extracted, server, suite, folder, only):
+    server.script = lambda request: '{"facts": ["nothing of use"]}'
+    play(suite, extracted, folder, only=only)
+    options = {"embedder": server.table(), "extractor": server.table()}
+    steps = expected_steps(job_of(suite, only))
+    extractor, embedder = planned_calls("rag_extracted", options, steps)
+    assert extractor.calls == len(chats(server))
+    assert embedder.calls == len(server.requests) - len(chats(server))
+    sent = sum(count_tokens(request.prompt) for request in chats(server))
+    assert sent <= extractor.input_tokens <= 2 * sent
+    assert planned_calls("rag_raw", {}, expected_steps(job_of(suite))) == []
 
 
 def test_the_key_stays_out_of_its_metadata(server):

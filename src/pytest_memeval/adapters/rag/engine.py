@@ -11,12 +11,11 @@ from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.adapters.rag.extraction import Extractor
 from pytest_memeval.adapters.rag.index import Index
 from pytest_memeval.adapters.rag.local import LocalEmbedder
-from pytest_memeval.adapters.rag.options import ExtractedOptions, RawOptions
+from pytest_memeval.adapters.rag.options import ExtractedOptions, read_options, table_of
 from pytest_memeval.adapters.rag.remote import Remote, RemoteEmbedder
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.models.meter import Meter
 from pytest_memeval.models.settings import ModelSettings
-from pytest_memeval.tables import read_table
 
 
 class Rag:
@@ -24,10 +23,9 @@ class Rag:
 
     features = frozenset({"scopes", "source_ids"})
 
-    def __init__(self, request: EngineRequest, options_type: type[RawOptions]) -> None:
-        table = f"settings table [engines.{request.name}]"
+    def __init__(self, request: EngineRequest) -> None:
         self._request = request
-        self._options = options = read_table(options_type, request.options, table)
+        self._options = options = read_options(request.name, request.options)
         self._meter = Meter()
         self._remotes: list[Remote] = []
         self._indexes: dict[Scope, Index] = defaultdict(Index)
@@ -39,7 +37,7 @@ class Rag:
         self._embedder = (
             RemoteEmbedder(self._remote(options.embedder, "embedder"), options.max_input_tokens)
             if options.embedder
-            else LocalEmbedder(options, table)
+            else LocalEmbedder(options, table_of(request.name))
         )
 
     def reset(self) -> None:
@@ -91,9 +89,5 @@ class Rag:
         return self._remotes[-1]
 
 
-def open_rag_raw(request: EngineRequest) -> AbstractContextManager[object]:
-    return nullcontext(Rag(request, RawOptions))
-
-
-def open_rag_extracted(request: EngineRequest) -> AbstractContextManager[object]:
-    return nullcontext(Rag(request, ExtractedOptions))
+def open_rag(request: EngineRequest) -> AbstractContextManager[object]:
+    return nullcontext(Rag(request))

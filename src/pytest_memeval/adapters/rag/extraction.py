@@ -50,6 +50,10 @@ class Extractor:
         return {**self._remote.settings.identity(), "prompt": _PROMPT.identity()}
 
 
+def prompts_for(events: Sequence[Event]) -> Iterator[str]:
+    return map(_prompt, _batches(events))
+
+
 def _batches(events: Sequence[Event]) -> Iterator[list[_Line]]:
     batch: list[_Line] = []
     size = 0
@@ -74,12 +78,16 @@ def _parts(text: str) -> Iterator[str]:
         rest = rest[len(part) :].lstrip()
 
 
-def _extract(model: Model, batch: Sequence[_Line]) -> list[Evidence]:
+def _prompt(batch: Sequence[_Line]) -> str:
     lines = (
         f"{number}. [{event.time:%Y-%m-%d %H:%M}] {event.speaker or event.role}: {text}"
         for number, (event, text) in enumerate(batch, 1)
     )
-    return model.ask(_PROMPT.fill(lines="\n".join(lines)), partial(_read_facts, batch))
+    return _PROMPT.fill(lines="\n".join(lines))
+
+
+def _extract(model: Model, batch: Sequence[_Line]) -> list[Evidence]:
+    return model.ask(_prompt(batch), partial(_read_facts, batch))
 
 
 def _read_facts(batch: Sequence[_Line], reply: str) -> list[Evidence]:

@@ -1,11 +1,12 @@
 """The settings tables [engines.rag_raw] and [engines.rag_extracted]."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from pytest_memeval.models.settings import ModelSettings
-from pytest_memeval.tables import Table
+from pytest_memeval.tables import Table, read_table
 
 _LOCAL_KEYS = {"local_model", "pooling", "download"}
 
@@ -39,3 +40,12 @@ class ExtractedOptions(RawOptions):
                 "[engines.rag_extracted.extractor], with the key model"
             )
         return values
+
+
+def table_of(engine: str) -> str:
+    return f"settings table [engines.{engine}]"
+
+
+def read_options(engine: str, values: Mapping[str, Any]) -> RawOptions:
+    kind = ExtractedOptions if engine == "rag_extracted" else RawOptions
+    return read_table(kind, values, table_of(engine))

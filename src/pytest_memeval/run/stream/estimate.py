@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from pytest_memeval.contract import Event, Query
 from pytest_memeval.models.calls import Calls
 from pytest_memeval.models.prompts import judge_prompts
 from pytest_memeval.models.settings import judge_model
 from pytest_memeval.run.job import Job
 from pytest_memeval.run.stream.cast import options_of, stream_reader_prompt
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.case import Ask, Ingest, Step
 from pytest_memeval.suites.streammembench.prompts import FIDELITY_PROMPT_NAME, USER_PROMPT_NAME
-from pytest_memeval.suites.streammembench.stream import Anchor, Segment, StreamCase, Task
+from pytest_memeval.suites.streammembench.stream import SCOPE, Anchor, Segment, StreamCase, Task
 from pytest_memeval.text import count_tokens
 
 # Guesses, since neither exists before the run. Stored answers are retrieved along with the stream.
@@ -22,9 +24,7 @@ def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
     case = job.case.load()
     assert isinstance(case, StreamCase)
     wanted = {probe.id for probe in job.probes}
-    played = [(segment, anchor) for segment in case.segments for anchor in segment.anchors]
-    while played and played[-1][1].id not in wanted:
-        played.pop()
+    played = _played(job, case)
     calls = []
     if settings.answer.mode == "harness" and settings.answer.model:
         prompt = count_tokens(stream_reader_prompt(settings.answer).template)
@@ -49,6 +49,34 @@ def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
         ]
         calls.append(_total("judge", sizes * options_of(job).votes))
     return calls
+
+
+def expected_steps(job: Job) -> Iterator[Step]:
+    """What the engine will be given, with filler for the answers and the feedback."""
+    case = job.case.load()
+    assert isinstance(case, StreamCase)
+    played = {anchor.id for _, anchor in _played(job, case)}
+    filler = "a b " * _ANSWER_TOKENS
+    for step, segment in zip(case.steps, case.segments, strict=True):
+        if not played:
+            return
+        yield step
+        for anchor in (one for one in segment.anchors if one.id in played):
+            played.remove(anchor.id)
+            request, now = anchor.initial.request, segment.end
+            for text in (request, f"{request} {anchor.statement}", anchor.followup.request):
+                yield Ask(anchor.id, Query(text=text, scope=SCOPE, now=now))
+            said = (request, filler, anchor.statement, filler)
+            yield Ingest(tuple(Event(id="", text=text, time=now, scope=SCOPE) for text in said))
+
+
+def _played(job: Job, case: StreamCase) -> list[tuple[Segment, Anchor]]:
+    """The selected anchors, and all that come before the last of them."""
+    wanted = {probe.id for probe in job.probes}
+    played = [(segment, anchor) for segment in case.segments for anchor in segment.anchors]
+    while played and played[-1][1].id not in wanted:
+        played.pop()
+    return played
 
 
 def _turns(anchor: Anchor, wanted: bool) -> Iterator[tuple[Task, int]]:

@@ -10,8 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pytest_memeval.errors import InputError, StopRun
-from pytest_memeval.models.meter import Meter, Use
-from pytest_memeval.scoring.result import ModelUse, Record
+from pytest_memeval.scoring.result import Record
 from pytest_memeval.scoring.stream.progress import Exchange, Progress
 
 JOURNAL_VERSION = 1
@@ -19,29 +18,19 @@ JOURNAL_VERSION = 1
 
 class _Line(Record):
     version: int
-    anchor: str = ""
+    anchor: str
     # A digest of the settings and of every exchange before this anchor.
-    history: str = ""
-    progress: Progress | None = None
-    # The model calls that no case result has reported yet.
-    unreported: list[ModelUse] = []
+    history: str
+    progress: Progress
 
 
 class Journal:
     """Progress is reused only after the very same history, whatever else the file holds."""
 
-    def __init__(self, path: Path, settings: object, meter: Meter) -> None:
+    def __init__(self, path: Path, settings: object) -> None:
         self._path = path
-        self._meter = meter
         self._history = _digest(settings)
-        self._stored: dict[tuple[str, str], Progress] = {}
-        unreported: list[ModelUse] = []
-        for line in _read(path):
-            unreported = line.unreported
-            if line.progress:
-                self._stored[line.history, line.anchor] = line.progress
-        for use in unreported:
-            meter.add(Use(**use.model_dump()))
+        self._stored = {(line.history, line.anchor): line.progress for line in _read(path)}
 
     def recall(self, anchors: Iterable[str]) -> dict[str, Progress]:
         """What is known of the case's anchors, up to the first that has no exchange."""
@@ -54,36 +43,14 @@ class Journal:
             history = _after(history, progress.exchange)
         return known
 
-    def save(self, anchor: str, progress: Progress) -> None:
-        self._append(
-            _Line(
-                version=JOURNAL_VERSION,
-                anchor=anchor,
-                history=self._history,
-                progress=progress,
-                unreported=self._use(),
-            )
-        )
-
     def advance(self, exchange: Exchange) -> None:
         """Go on to the next anchor, whose history includes `exchange`."""
         self._history = _after(self._history, exchange)
 
-    @contextmanager
-    def accounting(self) -> Iterator[None]:
-        """Calls are reported once: by this play's result or, if it is cut short, by the next."""
-        try:
-            yield
-        except BaseException:
-            with suppress(StopRun):
-                self._append(_Line(version=JOURNAL_VERSION, unreported=self._use()))
-            raise
-        self._append(_Line(version=JOURNAL_VERSION))
-
-    def _use(self) -> list[ModelUse]:
-        return [ModelUse(**row) for row in self._meter.rows()]
-
-    def _append(self, line: _Line) -> None:
+    def save(self, anchor: str, progress: Progress) -> None:
+        line = _Line(
+            version=JOURNAL_VERSION, anchor=anchor, history=self._history, progress=progress
+        )
         data = line.model_dump_json(exclude_defaults=True).encode() + b"\n"
         with stopping_if_unwritable(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)

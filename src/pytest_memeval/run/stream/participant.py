@@ -29,7 +29,7 @@ def run_stream(runner: Runner, job: Job, adapter: object) -> CaseResult:
     assert isinstance(case, StreamCase)
     options = runner.play_options(job, adapter)
     player, meter = Player(adapter, case.id, options), Meter()
-    journal = Journal(_path(runner, job, "checkpoints"), _settings(runner, job), meter)
+    journal = Journal(_path(runner, job, "checkpoints"), _settings(runner, job))
     exports = options_of(job).fidelity == "saved_records"
     loop = FeedbackLoop(
         case=case,
@@ -40,9 +40,8 @@ def run_stream(runner: Runner, job: Job, adapter: object) -> CaseResult:
         journal=journal,
         progress=journal.recall(one.id for segment in case.segments for one in segment.anchors),
     )
-    with journal.accounting():
-        unreached = _play(runner, job, player, loop)
-        scores = _score(runner, job, loop)
+    unreached = _play(runner, job, player, loop)
+    scores = _score(runner, job, loop)
     recording = player.recording
     return job.case_result(
         [job.result(probe, scores.get(probe.id, unreached)) for probe in job.probes],
