@@ -4,7 +4,6 @@ import asyncio
 import atexit
 import threading
 from collections.abc import Awaitable
-from concurrent.futures import wait
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
@@ -18,25 +17,45 @@ def run_async(awaitable: Awaitable[T]) -> T:
     async def wrapped() -> T:
         return await awaitable
 
-    if _loop_is_running():
-        # As in a notebook, where this thread cannot run a second loop.
-        future = asyncio.run_coroutine_threadsafe(wrapped(), _background_loop())
-        try:
-            while not future.done():
-                wait([future], timeout=0.1)
-            return future.result()
-        finally:
-            future.cancel()
-    loop = _foreground_loop()
+    loop = _loop()
     task = loop.create_task(wrapped())
     try:
-        return loop.run_until_complete(task)
+        _run_until_done(loop, task)
+        return task.result()
     finally:
-        if not task.done():
+        if not task.done() and not loop.is_running():
             task.cancel()
-            loop.run_until_complete(asyncio.wait([task], timeout=1))
+            _run_until_done(loop, task, timeout=1)
         if task.done() and not task.cancelled():
             task.exception()
+
+
+def _run_until_done(
+    loop: asyncio.AbstractEventLoop, task: asyncio.Task[T], timeout: float | None = None
+) -> None:
+    waiting = loop.create_task(asyncio.wait([task], timeout=timeout))
+    if not _loop_is_running():
+        loop.run_until_complete(waiting)
+        return
+    # In a notebook or an async test, this thread cannot run a second loop.
+    ended = threading.Event()
+
+    def drive() -> None:
+        # Whatever the task raised is kept in it.
+        with suppress(BaseException):
+            loop.run_until_complete(waiting)
+        ended.set()
+
+    threading.Thread(target=drive, name="memeval-loop", daemon=True).start()
+    try:
+        while not ended.wait(0.1):
+            pass
+    finally:
+        if not ended.is_set():
+            loop.call_soon_threadsafe(waiting.cancel)
+            if not ended.wait(1):
+                # A blocking call holds this loop for good.
+                _loop.cache_clear()
 
 
 def _loop_is_running() -> bool:
@@ -48,20 +67,15 @@ def _loop_is_running() -> bool:
 
 
 @cache
-def _foreground_loop() -> asyncio.AbstractEventLoop:
+def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     atexit.register(_close, loop)
     return loop
 
 
-@cache
-def _background_loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="memeval-loop", daemon=True).start()
-    return loop
-
-
 def _close(loop: asyncio.AbstractEventLoop) -> None:
+    if loop.is_running():
+        return
     with suppress(RuntimeError):
         if tasks := asyncio.all_tasks(loop):
             for task in tasks:

@@ -24,11 +24,12 @@ from pytest_memeval.text import printable
 
 def activate(config: pytest.Config) -> None:
     with _as_usage_error():
-        plan = _plan(config)
+        plan, prefixes = _plan(config), take_prefixes(config)
         state = config.stash[STATE] = RunState(
             plan=plan,
             node_ids=NodeIds(plan),
-            prefixes=take_prefixes(config),
+            prefixes=prefixes,
+            suites_are_wanted=arguments.suites_are_wanted(config, prefixes),
             excuses=Excuses(
                 plan=plan,
                 recording=bool(config.getoption("update_snapshots", False)),

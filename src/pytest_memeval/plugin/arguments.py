@@ -50,6 +50,15 @@ def selection(config: pytest.Config, prefixes: list[str]) -> dict[str, str]:
     }
 
 
+def suites_are_wanted(config: pytest.Config, prefixes: list[str]) -> bool:
+    """Naming a file or a test, and no suite, asks for that alone."""
+    if prefixes or config.getoption("memeval_suite"):
+        return True
+    if config.args_source is not pytest.Config.ArgsSource.ARGS:
+        return True
+    return any((config.invocation_params.dir / argument).is_dir() for argument in config.args)
+
+
 def _shaping_options(config: pytest.Config) -> Iterator[str]:
     for name in ("sut", *SETTING_OPTIONS, "set"):
         given = config.getoption(f"memeval_{name}")

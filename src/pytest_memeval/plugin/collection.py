@@ -8,7 +8,7 @@ import pytest
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.locating import Locator
 from pytest_memeval.plugin.node_ids import ROOT, selects
-from pytest_memeval.plugin.nodes import ProbeItem, Root
+from pytest_memeval.plugin.nodes import ProbeItem, Root, ScenarioFile
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.run.engines import Engine
 
@@ -18,6 +18,7 @@ class Collection:
         self._state = state
         self._folders: dict[Path, pytest.Collector] = {}
         self._roots: dict[Path | None, Root] = {}
+        self._moved: dict[tuple[Path, pytest.Collector], ScenarioFile] = {}
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Directory):
@@ -29,14 +30,9 @@ class Collection:
     ) -> Generator[None, None, None]:
         try:
             locator = Locator(session, self._folders)
-            plan = self._state.plan
-            roots = {engine.name: self._root_for(engine, locator) for engine in plan.engines}
-            # The first engine's probes also play the controls, and must see their fixtures.
-            first = plan.suts[0].name
-            for control in plan.controls:
-                if roots[first].parent in roots[control.name].listchain():
-                    roots[first] = roots[control.name]
-            if self._suites_are_wanted(session.config):
+            roots = self._roots_by_engine(locator)
+            items[:] = [self._in_sight(item, roots) for item in items]
+            if self._state.suites_are_wanted:
                 added: list[pytest.Item | pytest.Collector] = [*self._items(roots)]
                 items.extend(item for item in added if isinstance(item, ProbeItem))
                 # This is how the terminal counts what was collected.
@@ -49,6 +45,30 @@ class Collection:
             items.clear()
         yield
         items[:] = _with_jobs_together(items)
+
+    def _roots_by_engine(self, locator: Locator) -> dict[str, Root]:
+        plan = self._state.plan
+        roots = {engine.name: self._root_for(engine, locator) for engine in plan.engines}
+        # The first engine's probes also play the controls, and must see their fixtures.
+        first = plan.suts[0].name
+        for control in plan.controls:
+            if roots[first].parent in roots[control.name].listchain():
+                roots[first] = roots[control.name]
+        return roots
+
+    def _in_sight(self, item: pytest.Item, roots: dict[str, Root]) -> pytest.Item:
+        """A scenario file may lie outside the folder of the engine's fixture."""
+        if not isinstance(item, ProbeItem) or not (file := item.getparent(ScenarioFile)):
+            return item
+        folder = roots[item.job.engine].parent
+        if folder in item.listchain() or not isinstance(folder, pytest.Collector):
+            return item
+        if (file.path, folder) not in self._moved:
+            moved = ScenarioFile.from_parent(folder, path=file.path, nodeid=file.nodeid)
+            moved.prepare()
+            self._moved[file.path, folder] = moved
+        groups = (self._state.node_ids.case_name(item.job),)
+        return self._moved[file.path, folder].item(groups, item.job, item.probe)
 
     def _root_for(self, engine: Engine, locator: Locator) -> Root:
         fixture, folder = locator.home_of(engine)
@@ -67,14 +87,6 @@ class Collection:
                 "once for each."
             )
         return root
-
-    def _suites_are_wanted(self, config: pytest.Config) -> bool:
-        """Naming a file or a test, and no suite, asks for that alone."""
-        if self._state.prefixes or config.getoption("memeval_suite"):
-            return True
-        if config.args_source is not pytest.Config.ArgsSource.ARGS:
-            return True
-        return any((config.invocation_params.dir / argument).is_dir() for argument in config.args)
 
     def _items(self, roots: dict[str, Root]) -> Iterator[ProbeItem]:
         node_ids, prefixes = self._state.node_ids, self._state.prefixes

@@ -19,6 +19,7 @@ class RunState:
     node_ids: NodeIds
     # The arguments that name our items.
     prefixes: list[str]
+    suites_are_wanted: bool
     excuses: Excuses
     # The run's own folder. It is set once the session has started.
     folder: Path = field(default_factory=Path)

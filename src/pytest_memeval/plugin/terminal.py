@@ -50,7 +50,8 @@ class Terminal:
     def pytest_report_header(self) -> list[str]:
         plan = self._state.plan
         suites = ", ".join(f"{suite.name}:{suite.tier}" for suite in plan.suites)
-        return [f"memeval: {', '.join(e.name for e in plan.suts)} on {suites}", *self.header]
+        on = f" on {suites}" if self._state.suites_are_wanted else ""
+        return [f"memeval: {', '.join(e.name for e in plan.suts)}{on}", *self.header]
 
     def say(self, text: str | None) -> None:
         if text is not None and self._reporter is not None:
