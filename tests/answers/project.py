@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 # An in-process run forgets what it imported, and these are slow or unsafe to import twice.
 import bm25s  # noqa: F401
@@ -32,10 +33,10 @@ def vaults(cases, questions):
         names = [f"{case}x{number}" for number in range(questions)]
         sessions = [
             {
-                "time": f"2024-01-{day:02}T09:00:00Z",
+                "time": f"{date(2024, 1, 1) + timedelta(day)}T09:00:00Z",
                 "turns": [{"id": name, "text": f"The vault{name} opens with word{name}."}],
             }
-            for day, name in enumerate(names, 1)
+            for day, name in enumerate(names)
         ]
         asked = [
             {"id": name, "question": f"What opens vault{name}?", "answer": f"word{name}"}

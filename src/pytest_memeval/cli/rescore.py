@@ -11,7 +11,7 @@ from pytest_memeval.models.bill import CostLimit, dollars
 from pytest_memeval.models.settings import uses_models
 from pytest_memeval.report.storage import load_report
 from pytest_memeval.report.terminal import scorecard
-from pytest_memeval.run.checkpoint import RUNS_FOLDER, Checkpoint
+from pytest_memeval.run.checkpoint import RUNS_FOLDER, Checkpoint, is_finished
 from pytest_memeval.run.estimate import check_cost
 from pytest_memeval.run.excuses import Excuses
 from pytest_memeval.run.ledger import latest_results
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     if stored.left_out:
         names = ", ".join(stored.left_out)
         print(f"memeval: left out what only pytest can collect: {names}", file=sys.stderr)
-    if not (finished := (stored.folder / "finished").exists()):
+    if not (finished := is_finished(stored.folder)):
         print("memeval: that run did not finish. Only its played cases count.", file=sys.stderr)
     plan, checkpoint = stored.plan, Checkpoint.create(stored.plan)
     try:

@@ -25,6 +25,8 @@ class Bill:
     def __init__(self, run_folder: Path) -> None:
         self._path = run_folder / "models" / "calls-v1.jsonl"
         self._reading = threading.Lock()
+        # Threads queue here, so that only other processes are polled for.
+        self._writing = threading.Lock()
         self._read_to = 0
         self._meter = Meter()
         self._total = 0.0
@@ -51,7 +53,11 @@ class Bill:
         lock = FileLock(self._path.with_suffix(".lock"))
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with lock.acquire(poll_interval=_POLL_SECONDS), self._path.open("ab") as file:
+            with (
+                self._writing,
+                lock.acquire(poll_interval=_POLL_SECONDS),
+                self._path.open("ab") as file,
+            ):
                 # The first newline ends any half line that a full disk or a power cut left.
                 file.write(f"\n{json.dumps(asdict(use))}\n".encode())
         except OSError as error:
