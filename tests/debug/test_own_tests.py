@@ -65,7 +65,12 @@ def test_a_baseline_excuses_a_failure_until_the_test_is_edited(project):
 
 
 def test_a_baseline_catches_a_regression(project):
-    engine = "import pytest, tests.debug.engines as e\nmine = pytest.fixture(lambda: e.{}(), name='mine')"
+    engine = """
+        import pytest, tests.debug.engines
+
+        @pytest.fixture
+        def mine(): return tests.debug.engines.{}()
+    """
     project.write("conftest.py", engine.format("Newest"))
     run(project, MOVING, "--snapshot-update", sut="mine").assert_outcomes(passed=1)
     project.write("conftest.py", engine.format("Words"))
@@ -251,3 +256,36 @@ def test_a_worker_that_dies_leaves_an_errored_probe(project):
     source = "import os\ndef test_dies(memeval): os._exit(1)\ndef test_lives(memeval): pass"
     run(project, source, "-n", "1", apart=True).assert_outcomes(failed=1, passed=1)
     assert project.outcomes() == {"test_dies": "errored", "test_lives": "passed"}
+
+
+def test_a_wrong_argument_points_at_the_users_line(project):
+    result = run(project, 'def test_it(memeval): memeval.tell("Hi.", at="3/4/2024")')
+    result.stdout.fnmatch_lines(
+        [">*memeval.tell(*", "E*tell(): at: the date '3/4/2024' is ambiguous*"]
+    )
+    result.stdout.no_fnmatch_line("*pytest_memeval/*")
+
+
+def test_an_async_test_keeps_an_async_adapter_on_one_loop(project):
+    project.write(
+        "conftest.py",
+        """
+        import asyncio, pytest
+
+        class Async:
+            async def reset(self): self.loop = asyncio.get_running_loop()
+            async def ingest(self, events): pass
+            async def query(self, query): return [str(self.loop is asyncio.get_running_loop())]
+
+        @pytest.fixture
+        def mine(): return Async()
+        """,
+    )
+    source = """
+        import asyncio
+
+        def test_it(memeval):
+            async def body(): memeval.ask("The same loop?").expect("True")
+            asyncio.run(body())
+    """
+    run(project, source, sut="mine").assert_outcomes(passed=1)

@@ -66,7 +66,7 @@ class _Attempt:
 
     def result(self, score: Score) -> Result:
         probe = self.job.probes[0]
-        track = probe.track or (self.session and self.session.track)
+        track = probe.track or (self.session.track if self.session else None)
         tags = {"marked": "xfail"} if self.marked_xfail else {}
         return self.job.result(replace(probe, track=track, tags=tags), score)
 

@@ -66,7 +66,6 @@ def check_parametrized(item: pytest.Item, plan: Plan) -> None:
 def job_of(item: pytest.Item, plan: Plan) -> Job:
     from pytest_memeval.suites.scenarios.cases import BUDGET, TOP_K
 
-    
     settings, turn = plan.settings, turn_of(item, plan)
     parent = item.parent.nodeid if item.parent else ""
     name = f"{parent}::{_without(turn.label, item.name)}"

@@ -72,7 +72,8 @@ class Memory:
         expires: When | HowLong | None = None,
     ) -> Fact:
         """Store exactly this fact."""
-        keys = {"key": key, "value": value, "kind": kind, "supersedes": supersedes}
+        old = None if supersedes is None else self._session.ids([supersedes], "write")[0]
+        keys = {"key": key, "value": value, "kind": kind, "supersedes": old}
         fact = self._session.tell("write", text, at=at, expires=expires, **keys, **self._scope)
         assert isinstance(fact, Fact)
         return fact
@@ -91,7 +92,7 @@ class Memory:
 
     def forget(self, *told: Told) -> None:
         """Erase what came from these events or facts; given none, all of this scope."""
-        self._session.change("forget", list(told) or "all", **self._scope)
+        self._session.change("forget", self._session.ids(told, "forget") or "all", **self._scope)
 
     def restart(self) -> None:
         """Close the engine and open it again."""
@@ -143,7 +144,7 @@ class Reply:
         ahead_of: Values = (),
         first: bool = False,
         abstain: bool = False,
-        rests_on: Iterable[Told] = (),
+        rests_on: Told | Iterable[Told] = (),
     ) -> None:
         """Raise AssertionError, with a diagnosis, unless all of this holds.
 
@@ -159,4 +160,5 @@ class Reply:
             rests_on: What shrinking must keep, although it holds none of the values.
         """
         values = {"present": present, "absent": absent, "stale": stale, "ahead_of": ahead_of}
-        self._session.expect(self._read, **values, first=first, abstain=abstain, rests_on=rests_on)
+        ids = self._session.ids([rests_on] if isinstance(rests_on, Told) else rests_on, "expect")
+        self._session.expect(self._read, **values, first=first, abstain=abstain, rests_on=ids)

@@ -1,5 +1,6 @@
 """Python arguments as the keys of a scenario's step, so that both follow the same rules."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from typing import TypeVar
@@ -11,45 +12,42 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.tables import read_table
 from pytest_memeval.text import one_line
 
-__tracebackhide__ = True
-
 T = TypeVar("T", bound=BaseModel)
 
-_REFERENCES = ("supersedes", "forget", "rests_on")
+# The key of a method's first argument, which has another name in Python.
+_FIRST_KEY = re.compile(r"(?<=\(\): )(say|write|ask|noise|after): ")
 
 
-def validated(
-    model: type[T], keys: Mapping[str, object], method: str, told: Collection[Event | Fact]
-) -> T:
-    """`told` is what the keys may refer to. Raises InputError."""
-    given = {
-        key: _ids(value, method, told) if key in _REFERENCES else _as_typed(value)
-        for key, value in keys.items()
-        if value is not None
-    }
-    return read_table(model, given, f"{method}()")
+def validated(model: type[T], keys: Mapping[str, object], method: str) -> T:
+    """Raises InputError."""
+    given = {key: _as_typed(value) for key, value in keys.items() if value is not None}
+    try:
+        return read_table(model, given, f"{method}()")
+    except InputError as error:
+        raise InputError(_FIRST_KEY.sub("", str(error), count=1)) from None
+
+
+def ids_of(given: Iterable[object], told: Collection[Event | Fact], method: str) -> list[str]:
+    """Raises InputError unless each is among `told`."""
+    ids = []
+    for one in given:
+        if not isinstance(one, Event | Fact) or one not in told:
+            raise InputError(
+                f"{method}(): give what tell() or write() returned in this test, "
+                f"not {one_line(repr(one), 60)}."
+            )
+        ids.append(one.id)
+    return ids
 
 
 def _as_typed(value: object) -> object:
+    """As someone would have typed it into a file."""
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, timedelta):
         return f"{value.days} days {value.seconds + value.microseconds / 1e6:.2f} seconds"
+    if isinstance(value, int | float):
+        return str(value)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        return list(value)
+        return [_as_typed(item) for item in value]
     return value
-
-
-def _ids(value: object, method: str, told: Collection[Event | Fact]) -> object:
-    if value == "all":
-        return value
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    items = list(value) if isinstance(value, Iterable) and several else [value]
-    ids = [item.id for item in items if isinstance(item, Event | Fact) and item in told]
-    if len(ids) < len(items):
-        stranger = next(i for i in items if not isinstance(i, Event | Fact) or i not in told)
-        raise InputError(
-            f"{method}(): give what tell() or write() returned in this test, "
-            f"not {one_line(repr(stranger), 60)}."
-        )
-    return ids if several else ids[0]

@@ -1,18 +1,19 @@
 """One test's case, played and scored step by step as the test goes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NoReturn, Protocol
+from functools import wraps
+from typing import NoReturn, ParamSpec, Protocol, TypeVar
 
-from pytest_memeval.contract import Event, Evidence, Fact
-from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.contract import Event, Evidence, Fact, Request, Scope
+from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.models.current import sharing
 from pytest_memeval.play.capabilities import explain_missing
 from pytest_memeval.play.player import Player
 from pytest_memeval.run.job import Job
-from pytest_memeval.run.memory.arguments import validated
+from pytest_memeval.run.memory.arguments import ids_of, validated
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.scoring.result import CaseResult, ModelUse, Score
 from pytest_memeval.scoring.score import unscorable
@@ -22,13 +23,16 @@ from pytest_memeval.suites.scenarios.cases import _builtin_vocabularies as built
 from pytest_memeval.suites.scenarios.checks import Check
 from pytest_memeval.suites.scenarios.expectations import _check as check_of
 from pytest_memeval.suites.scenarios.padding import with_exports
-from pytest_memeval.suites.scenarios.probes import make_probe
+from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.script import steps_of, told_in, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
 
 __tracebackhide__ = True
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Host(Protocol):
@@ -48,6 +52,19 @@ class Miss:
     case: Case
 
 
+def _at_the_call(method: Callable[P, T]) -> Callable[P, T]:
+    """Errors point at the line of the test, with no frames of ours."""
+
+    @wraps(method)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        try:
+            return method(*arguments, **keywords)
+        except (InputError, EngineError, StopRun) as error:
+            raise error.with_traceback(None) from None
+
+    return call
+
+
 class Session:
     def __init__(self, runner: Runner, job: Job, adapter: object, host: Host) -> None:
         self.adapter = adapter
@@ -61,6 +78,8 @@ class Session:
         self._noise = Draw(f"{job.seed}/{job.case.id}", "dev", builtin_vocabularies())
         self._steps: list[Step] = []
         self._told: set[Event | Fact] = set()
+        # The scopes that were told something since they were last read, and when.
+        self._unread: dict[Scope, datetime] = {}
         # Whether the clock was just set, so that the next step happens at that very time.
         self._clock_is_set = False
         self._met: list[tuple[Check, Score]] = []
@@ -99,10 +118,15 @@ class Session:
             if stack is not None:
                 stack.close()
 
+    @_at_the_call
     def advance(self, by: object) -> None:
         with _naming("advance"):
-            self._timeline.add(validated(spec.Timed, {"after": by}, "advance", ()), 0)
+            self._timeline.add(validated(spec.Timed, {"after": by}, "advance"), 0)
         self._clock_is_set = True
+
+    @_at_the_call
+    def ids(self, told: Iterable[object], method: str) -> list[str]:
+        return ids_of(told, self._told, method)
 
     def tell(self, verb: str, text: str, **keys: object) -> Event | Fact:
         id = f"{'event' if verb == 'say' else 'fact'}-{len(self._told) + 1}"
@@ -111,6 +135,7 @@ class Session:
         self._told.add(told)
         return told
 
+    @_at_the_call
     def change(self, verb: str, argument: object, **keys: object) -> None:
         steps = self._add(verb, argument, keys)
         optional = verb == "consolidate" and self._job.probes[0].axis != "consolidation"
@@ -120,8 +145,11 @@ class Session:
         # Once the memory is reset, a fixture that tidies up has nothing left to change.
         if self._open is not None:
             self._export_for_diagnosis()
+            if verb in ("consolidate", "forget", "restart"):
+                self._take_stock()
             self._play(steps)
 
+    @_at_the_call
     def read(self, verb: str, argument: object, **keys: object) -> str:
         if self._open is None:
             raise InputError(f"{verb}(): the test has ended, and its memory is reset.")
@@ -136,8 +164,9 @@ class Session:
         self._inspected = True
         return self._recording.replies[read].evidence
 
+    @_at_the_call
     def expect(self, read_id: str, **keys: object) -> None:
-        expect = validated(spec.Expect, keys, "expect", self._told)
+        expect = validated(spec.Expect, keys, "expect")
         read = next(read for read in reversed(self._timeline.reads) if read.id == read_id)
         with _naming("expect"):
             check = check_of(expect, read, self._timeline)
@@ -178,7 +207,7 @@ class Session:
         method = "tell" if verb == "say" else verb
         if self._clock_is_set and keys.get("at") is None:
             keys["at"] = self.now
-        step = validated(spec.STEPS[verb], {verb: argument, **keys}, method, self._told)
+        step = validated(spec.STEPS[verb], {verb: argument, **keys}, method)
         start = len(self._timeline.beats)
         with _naming(method):
             self._timeline.add(step, len(self._steps))
@@ -193,9 +222,12 @@ class Session:
             for step in steps:
                 self._player.play(step)
                 self._steps.append(step)
+                self._unread.update((one.scope, self.now) for one in told_in(step))
+                if isinstance(step, Ask | Export):
+                    self._unread.pop(scope_of(step), None)
         except EngineError as error:
             self._recording.error = self._recording.error or str(error)
-            raise EngineError(str(error)) from None
+            raise
 
     def _export_for_diagnosis(self) -> bool:
         """Ends a run of questions as a scenario's does. Gives whether that took an export."""
@@ -206,6 +238,12 @@ class Session:
         exports = steps_of(with_exports(reads))[len(reads) :]
         self._play(exports)
         return bool(exports)
+
+    def _take_stock(self) -> None:
+        """Before a step that could lose something, as a scenario does."""
+        for scope, time in list(self._unread.items()):
+            id = f"stock {len(self._steps)} export"
+            self._play([Export(id, Request(scope=scope, now=time))])
 
     def _probe(self, check: Check, rests_on: Sequence[str] = ()) -> Probe:
         ref = self._job.probes[0]

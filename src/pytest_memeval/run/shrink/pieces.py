@@ -21,7 +21,7 @@ from pytest_memeval.suites.case import (
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.padding import with_exports
 from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
-from pytest_memeval.suites.scenarios.script import steps_of, told_in
+from pytest_memeval.suites.scenarios.script import Beat, NewCall, steps_of, told_in
 from pytest_memeval.suites.scenarios.writer import beyond_implied
 
 # An engine may leave these to its maintenance, so a case without it would demand more.
@@ -56,7 +56,7 @@ class Draft:
     # What the probe needs and rests on, beyond what its steps imply.
     needs: Sequence[str]
     rests_on: Sequence[str]
-    # Whether an export follows each run of questions. Those are not pieces.
+    # Whether exports are added for diagnosis. Those are not pieces.
     diagnose: bool
 
     def steps(self) -> list[Step]:
@@ -76,7 +76,7 @@ class Draft:
         )
 
     def case(self) -> Case:
-        steps = steps_of(with_exports(self.steps())) if self.diagnose else self.steps()
+        steps = _with_exports(self.steps()) if self.diagnose else self.steps()
         return Case(id=self.id, steps=tuple(steps), probes=(self.probe(),))
 
     def only(self, pieces: Iterable[Piece]) -> "Draft":
@@ -110,16 +110,14 @@ def draft_of(case: Case, probe: Probe) -> Draft:
     """All of `case`, for `probe`."""
     assert isinstance(probe.expect, Checks)
     steps = list(case.steps)
-    bare = [step for step in steps if not isinstance(step, Export) or step.id in probe.reads]
-    added = {s.id for s in with_exports(bare) if isinstance(s, Export)} - set(probe.reads)
-    diagnose = len(list(with_exports(steps))) == len(steps)
+    bare = [step for step in steps if not is_for_diagnosis(step, probe)]
+    diagnose = len(bare) < len(steps) or len(_with_exports(steps)) == len(steps)
     needs, rests_on = beyond_implied(steps, probe)
     return Draft(
         id=case.id,
         pieces=[
             Piece(content, place, isinstance(step, Together))
-            for place, step in enumerate(steps)
-            if not (diagnose and isinstance(step, Export) and step.id in added)
+            for place, step in enumerate(bare)
             for content in told_in(step) or [step]
         ],
         original=probe,
@@ -128,6 +126,18 @@ def draft_of(case: Case, probe: Probe) -> Draft:
         rests_on=rests_on,
         diagnose=diagnose,
     )
+
+
+def is_for_diagnosis(step: Step, probe: Probe) -> bool:
+    """Whether `step` is an export that no one wrote."""
+    return isinstance(step, Export) and step.id.endswith(" export") and step.id not in probe.reads
+
+
+def _with_exports(steps: Iterable[Step]) -> list[Step]:
+    beats: list[Beat] = []
+    for step in steps:
+        beats += [NewCall(), *step.events] if isinstance(step, Ingest) else [step]
+    return steps_of(with_exports(beats))
 
 
 def _step(pieces: Sequence[Piece]) -> Step:

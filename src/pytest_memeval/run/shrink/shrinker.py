@@ -126,8 +126,8 @@ def _saved(whole: Draft, draft: Draft, finished: bool, replays: Replays, path: P
 def _too_flaky(what: str, alike: int, replays: int) -> Shrunk:
     return Shrunk(
         summary=f"No: the engine is too flaky to shrink. Played again, {what} failed the same way "
-        f"{alike} of {replays} times. Check for randomness, for writes that `settle` does not "
-        "wait for, and for state that `reset` leaves behind."
+        f"{alike} of {replays} times. Look for randomness, writes that `settle` does not wait "
+        "for, state that `reset` leaves behind, or a test that calls the engine directly."
     )
 
 

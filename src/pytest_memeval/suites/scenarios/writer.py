@@ -31,7 +31,7 @@ Keys = dict[str, Any]
 
 
 def scenario_text(id: str, steps: Sequence[Step], probe: Probe, *, diagnose: bool) -> str:
-    """With `diagnose`, reading the file adds an export after each run of questions."""
+    """With `diagnose`, reading the file adds exports to `steps`."""
     assert isinstance(probe.expect, Checks)
     scenario = {
         "version": FORMAT_VERSION,
