@@ -51,6 +51,16 @@ def test_a_run_that_would_pass_the_default_limit_is_refused(project, server, wor
     assert not (project.path / "out.json").exists()
 
 
+def test_a_baselines_own_models_are_estimated_too(project, server):
+    del project.settings["answer"], project.settings["judge"]
+    tables = {"extractor": server.table("facts"), "embedder": server.table("vectors")}
+    project.settings["engines"] = {"rag_extracted": tables}
+    project.settings["models"] = {"prices": {"facts": {"input": 100_000}}}
+    result = project.pytest(sut="rag_extracted")
+    result.stderr.fnmatch_lines(["*would pass its cost limit.", "*sut*extractor*facts* 6 *"])
+    assert not server.requests
+
+
 def test_only_the_selected_probes_are_estimated(project):
     project.settings["models"] = {"prices": {"reader": {"input": 100_000}}}
     result = project.pytest("-k", "0x1")

@@ -88,10 +88,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _rescore(stored: StoredRun, checkpoint: Checkpoint) -> list[CaseResult]:
     settings, jobs = stored.plan.settings, list(stored.jobs.values())
     if uses_models(settings.answer, settings.judge):
-        reading, remedy = not stored.keep_answers, "Raise the limit with --max-cost."
-        if estimate := check_cost(
-            settings, jobs, checkpoint.folder, reading=reading, remedy=remedy
-        ):
+        roles = ["judge"] if stored.keep_answers else ["reader", "judge"]
+        remedy = "Raise the limit with --max-cost."
+        if estimate := check_cost(settings, jobs, checkpoint.folder, roles=roles, remedy=remedy):
             print(estimate, flush=True)
     runner = Runner(settings=settings, folder=checkpoint.folder)
     cases = []

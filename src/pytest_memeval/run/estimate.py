@@ -1,8 +1,8 @@
 """What a run's model calls will cost, worked out before any is made."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from pytest_memeval.models.prompts import Prompt, judge_prompts, reader_prompt
 from pytest_memeval.models.settings import ModelSettings, judge_model, reader_model
 from pytest_memeval.run.answering import controls_of
 from pytest_memeval.run.job import Job
-from pytest_memeval.run.runner import STREAM_SUITE
+from pytest_memeval.run.runner import ENGINES_WITH_MODELS, STREAM_SUITE
 from pytest_memeval.scoring.answers.expectations import Expectation
 from pytest_memeval.scoring.answers.judge import prompt_name
 from pytest_memeval.scoring.answers.questions import Question, questions_of
@@ -25,6 +25,7 @@ from pytest_memeval.text import count_tokens, one_line, plural
 
 _REMEDY = "Raise the limit with --memeval-max-cost, or ask less with --memeval-sample."
 _IDLE_JUDGE = 'The judge has no answers to judge. For those, set mode = "harness" under [answer].'
+_ROLES = ("extractor", "embedder", "reader", "judge")
 
 # Of each suite and engine, this many cases are read. The rest are taken to be like them.
 _CASES_READ = 24
@@ -48,37 +49,38 @@ class Load:
         self.output_tokens += other.output_tokens * times
 
 
+@dataclass
+class Row:
+    arm: str
+    role: str
+    model: ModelSettings
+    load: Load
+
+
 def check_cost(
     settings: Settings,
     jobs: Sequence[Job],
     folder: Path,
     *,
-    reading: bool = True,
+    roles: Collection[str] = _ROLES,
     remedy: str = _REMEDY,
 ) -> str | None:
     """The estimate to print, if any call is planned. Raises InputError past the cost limit."""
-    models = {
-        "reader": reader_model(settings.answer) if reading else None,
-        "judge": judge_model(settings.judge),
-    }
-    rows = [
-        (arm, role, model, load)
-        for (arm, role), load in estimate(settings, jobs).items()
-        if (model := models[role]) and load.calls
-    ]
+    rows = [row for row in estimate(settings, jobs) if row.role in roles and row.load.calls]
     if not rows:
-        return _IDLE_JUDGE if settings.answer.mode == "none" and models["judge"] and jobs else None
-    for _, _, model, _ in rows:
-        key_of(model)
-    costs = [price(settings, model, load) for _, _, model, load in rows]
+        idle = jobs and settings.answer.mode == "none" and judge_model(settings.judge)
+        return _IDLE_JUDGE if idle else None
+    for row in rows:
+        key_of(row.model)
+    costs = [price(settings, row.model, row.load) for row in rows]
     known = sum(cost or 0 for cost in costs)
     total = f"about {dollars(known)}"
     if None in costs:
         total = f"{total} and an unknown amount" if known else "cost unknown"
-    calls = plural(round(sum(load.calls for *_, load in rows)), "model call")
+    calls = plural(round(sum(row.load.calls for row in rows)), "model call")
     lines = [f"Estimate, before the cache: {calls}, {total} (limit {dollars(settings.max_cost)})"]
     lines += _table(rows, costs)
-    for name in sorted({row[2].model for row, c in zip(rows, costs, strict=True) if c is None}):
+    for name in sorted({row.model.model for row, c in zip(rows, costs, strict=True) if c is None}):
         lines.append(
             f"The limit cannot cover {name!r}, whose price is unknown. Set it in [models.prices]."
         )
@@ -97,12 +99,12 @@ def price(settings: Settings, model: ModelSettings, load: Load) -> float | None:
     return None if each is None else each * load.calls
 
 
-def estimate(settings: Settings, jobs: Sequence[Job]) -> dict[tuple[str, str], Load]:
-    """(arm, role) -> the calls that a model in that role would get."""
+def estimate(settings: Settings, jobs: Sequence[Job]) -> list[Row]:
     groups: dict[tuple[str, str], list[Job]] = defaultdict(list)
     for job in jobs:
         groups[job.suite.name, job.engine].append(job)
-    totals: dict[tuple[str, str], Load] = defaultdict(Load)
+    models = {"reader": reader_model(settings.answer), "judge": judge_model(settings.judge)}
+    totals: dict[tuple[str, str, str], Row] = {}
     with_controls = set()
     for (suite, _), group in groups.items():
         # Beside a second engine, the controls come from the cache.
@@ -112,9 +114,28 @@ def estimate(settings: Settings, jobs: Sequence[Job]) -> dict[tuple[str, str], L
         read = [group[n * len(group) // count] for n in range(count)]
         scale = sum(len(job.probes) for job in group) / sum(len(job.probes) for job in read)
         for job in read:
-            for arm, role, load in _loads(settings, job, controls):
-                totals[arm, role].add(load, scale)
-    return totals
+            answering = (
+                Row(arm, role, model, load)
+                for arm, role, load in _loads(settings, job, controls)
+                if (model := models[role])
+            )
+            for row in chain(_engine_rows(settings, job), answering):
+                key = row.arm, row.role, row.model.model
+                totals.setdefault(key, replace(row, load=Load())).load.add(row.load, scale)
+    return list(totals.values())
+
+
+def _engine_rows(settings: Settings, job: Job) -> Iterator[Row]:
+    """The calls of a built-in engine that has models of its own."""
+    if job.engine not in ENGINES_WITH_MODELS:
+        return
+    from pytest_memeval.adapters.rag.estimate import planned_calls
+    from pytest_memeval.run.stream.estimate import expected_steps
+
+    steps = expected_steps(job) if job.suite.name == STREAM_SUITE else job.case.load().steps
+    for part in planned_calls(job.engine, settings.engines.get(job.engine, {}), steps):
+        load = Load(part.calls, part.input_tokens, part.output_tokens)
+        yield Row(job.arm, part.role, part.model, load)
 
 
 def _loads(settings: Settings, job: Job, controls: bool) -> Iterator[tuple[str, str, Load]]:
@@ -179,20 +200,12 @@ def judging_load(
     return Load(calls, calls * size, calls * _VERDICT.get(name, _WORD))
 
 
-def _table(
-    rows: Sequence[tuple[str, str, ModelSettings, Load]], costs: Sequence[float | None]
-) -> list[str]:
-    layout = "  {:<15} {:<6} {:<16} {:>7} {:>11} {:>9} {:>7}"
-    return [
-        layout.format("arm", "role", "model", "calls", "tokens in", "out", "cost"),
-        *(
-            layout.format(
-                one_line(arm, 15),
-                role,
-                one_line(model.model, 16),
-                *(f"{amount:,.0f}" for amount in vars(load).values()),
-                dollars(cost),
-            )
-            for (arm, role, model, load), cost in zip(rows, costs, strict=True)
-        ),
-    ]
+def _table(rows: Sequence[Row], costs: Sequence[float | None]) -> list[str]:
+    cells = [["arm", "role", "model", "calls", "tokens in", "out", "cost"]]
+    for row, cost in zip(rows, costs, strict=True):
+        amounts = [f"{amount:,.0f}" for amount in astuple(row.load)]
+        names = [one_line(row.arm, 20), row.role, one_line(row.model.model, 24)]
+        cells.append([*names, *amounts, dollars(cost)])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    layout = "".join(f"  {{:{side}{width}}}" for side, width in zip("<<<>>>>", widths, strict=True))
+    return [layout.format(*line) for line in cells]

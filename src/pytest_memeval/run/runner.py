@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from pytest_memeval.adapters.controls import FullContext
 from pytest_memeval.models.current import sharing
+from pytest_memeval.models.settings import uses_models
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.play.recording import Recording
 from pytest_memeval.play.storage import pack
@@ -25,6 +26,13 @@ if TYPE_CHECKING:
 
 # Its answers go back into the memory as it plays, so it has a runner of its own.
 STREAM_SUITE = "streammembench"
+ENGINES_WITH_MODELS = ("rag_raw", "rag_extracted")
+
+
+def may_call_models(settings: Settings) -> bool:
+    """Whether a run needs an estimate. Cheap, since every run asks."""
+    engines = any(name in settings.engines for name in ENGINES_WITH_MODELS)
+    return engines or uses_models(settings.answer, settings.judge)
 
 
 @dataclass(frozen=True, kw_only=True)
