@@ -22,7 +22,7 @@ CAUSES = {
     "never_stored": "the export lacks the value, and no earlier read had it",
     "outranked": "the value is stored, but other items took its place",
     "not_retrieved": "the value is stored, and was left out although there was room",
-    "missing": "the value did not come back; without `export` there is no telling why",
+    "missing": "the value did not come back, and no export tells why",
     "no_abstention": "evidence came back for a question that the memory cannot answer",
     "unwanted": "a near miss came back, or something that was not to be kept",
     "wrong_speaker": "words were credited to the wrong person",
@@ -110,7 +110,9 @@ def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
         was = f", although it did before{since}" if seen else ""
         return "missing", f"did not come back{was}"
     if seen:
-        return "lost", f"was there before{since}, and is no longer stored"
+        return "lost", f"was stored{f' before{since}' if since else ' earlier'}, and no longer is"
+    if reading.as_of:
+        return "missing", "did not come back, and the export lacks it or leaves out history"
     told_at = max((n for n, told in reading.history.told if told in own), default=0)
     if since := _changes(reading, told_at):
         return "never_stored", f"is not stored: it never was, or was lost in{since}"

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from pytest_memeval.contract import Event, Evidence, Fact, Scope
 from pytest_memeval.play.recording import Recording, Reply
 from pytest_memeval.suites.case import Ask, Case, Export, Forget, Step
 from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.script import full_text, told_in
-from pytest_memeval.suites.scenarios.words import holds
+from pytest_memeval.suites.scenarios.words import Texts
 
 
 class History:
@@ -27,6 +28,14 @@ class History:
         }
         scopes = {told.scope for _, told in self.told} | {r.scope for r in self.reads.values()}
         self.has_scopes = len(scopes) > 1
+
+    def telling(self, value: str) -> list[tuple[int, Event | Fact]]:
+        """Each event and fact that holds `value`, with the number of its step."""
+        return [self.told[place] for place in self._texts.holding(value)]
+
+    @cached_property
+    def _texts(self) -> Texts:
+        return Texts(full_text(told) for _, told in self.told)
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,7 @@ class Reading:
 
     def sources(self, value: str) -> list[Event | Fact]:
         """What told `value` before this read, in any scope."""
-        return [told for told in self.told() if holds(full_text(told), value)]
+        return [told for number, told in self.history.telling(value) if number < self.number]
 
     def own_sources(self, value: str) -> list[Event | Fact]:
         return [told for told in self.sources(value) if told.scope == self.scope]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pytest_memeval.play.recording import Recording
 from pytest_memeval.scoring import story
-from pytest_memeval.scoring.diagnosis import CAUSES, Problem
+from pytest_memeval.scoring.diagnosis import CAUSES, Problem, quoted
 from pytest_memeval.scoring.history import History
 from pytest_memeval.scoring.result import Score
 from pytest_memeval.scoring.rules import Judged
@@ -31,7 +31,7 @@ def _score(probe: Probe, checks: Checks, history: History) -> Score:
     for check in checks.each:
         reading = history.reads[check.read]
         if not reading.reply.unsupported:
-            judged.append(Judged(check, reading))
+            judged.append(Judged(check, reading, checks.each))
         elif isinstance(reading.step, Ask):
             return Score(outcome="unsupported", reason=reading.reply.unsupported)
     faults = [(one, problem) for one in judged for problem in one.problems]
@@ -71,9 +71,17 @@ def _cannot_be_judged(judged: Judged, problem: Problem | None) -> str | None:
 
 
 def _warnings(judged: Sequence[Judged]) -> dict[str, str]:
+    warnings = {}
     if not any(one.check.present for one in judged):
-        return {
-            "no_control": "An empty memory would pass this probe. "
+        warnings["no_control"] = (
+            "An empty memory would pass this probe. "
             "Add a value that must be present, on another question if need be."
-        }
-    return {}
+        )
+    for one in judged:
+        unwanted = (*one.check.absent, *one.check.stale, *one.check.ahead_of, *one.check.hearsay)
+        if untold := [value for value in unwanted if not one.reading.sources(value)]:
+            warnings["never_told"] = (
+                f"{quoted(untold[0])} was never told, so no memory could have given it back. "
+                "Check its spelling."
+            )
+    return warnings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from pytest_memeval.contract import Evidence
+from pytest_memeval.contract import Event, Evidence
 from pytest_memeval.scoring import wording
 from pytest_memeval.scoring.diagnosis import (
     Problem,
@@ -15,7 +15,7 @@ from pytest_memeval.scoring.diagnosis import (
 from pytest_memeval.scoring.history import Reading
 from pytest_memeval.suites.case import Ask
 from pytest_memeval.suites.scenarios.checks import Check
-from pytest_memeval.suites.scenarios.words import holds, holds_any
+from pytest_memeval.suites.scenarios.words import Texts, holds_any
 from pytest_memeval.text import plural
 
 # An engine may date a memory by its session, or by the day that its text refers to.
@@ -26,12 +26,16 @@ _ROUGH_TIME = timedelta(days=2)
 class Judged:
     """A check, with the reply that it is on."""
 
-    def __init__(self, check: Check, reading: Reading) -> None:
+    def __init__(self, check: Check, reading: Reading, others: Sequence[Check] = ()) -> None:
         self.check = check
+        # "Moved from A to B" is a good memory, also where only another check asks for B.
+        related = (other for other in others if set(other.stale) & set(check.stale))
+        self._successors = {*check.present, *(v for other in related for v in other.present)}
         self.reading = reading
         self._shown = reading.uncut if check.uncut else reading.reply.evidence
         # Our cut must not hide the new value, a negation or a name that an item goes on to give.
         self._whole = reading.uncut
+        self._texts = Texts(item.text for item in self._shown)
         self._places = {
             value: [place for place in self._holding(value) if reading.counts(self._shown[place])]
             for value in check.present
@@ -60,15 +64,15 @@ class Judged:
         return [self._whole[place] for place in self._places[value]]
 
     def _holding(self, value: str) -> list[int]:
-        return [place for place, item in enumerate(self._shown) if holds(item.text, value)]
+        return self._texts.holding(value)
 
     def _missing(self) -> Iterator[Problem]:
         return (why_missing(v, self.reading) for v in self.check.present if not self._places[v])
 
     def _absent(self) -> Iterator[Problem]:
+        texts = Texts(item.text for item in self._whole if self.check.absent)
         for value in self.check.absent:
-            place = next((n for n, item in enumerate(self._whole) if holds(item.text, value)), None)
-            if place is not None:
+            for place in texts.holding(value)[:1]:
                 problem = why_unwanted(value, place, self.reading)
                 # The engine gave it away, whatever our budget then cut.
                 if problem.cause in ("leaked", "not_erased") or self._holding(value):
@@ -84,13 +88,13 @@ class Judged:
             place
             for place in self._holding(value)
             if not (marks_tell and self._whole[place].current is False)
-            and not holds_any(self._whole[place].text, self.check.present)
+            and not holds_any(self._whole[place].text, self._successors)
         ]
 
     def _stale(self) -> Iterator[Problem]:
         for value in self.check.stale:
             for place in self._served(value)[:1]:
-                yield why_stale(value, place, self.reading, replaced=bool(self.check.present))
+                yield why_stale(value, place, self.reading, replaced=bool(self._successors))
 
     def _ranks(self) -> Iterator[Problem]:
         best = min((places[0] for places in self._places.values() if places), default=None)
@@ -124,15 +128,22 @@ class Judged:
         return max([1, *(self.copies(v) for v in self.found if v not in self.check.once)])
 
     def _wording(self) -> Iterator[Problem]:
-        for values, negated in ((self.check.negated, True), (self.check.affirmed, False)):
-            for value in (value for value in values if value in self.found):
-                if not any(negated in wording.negations(i.text, value) for i in self.items(value)):
-                    change = "lost its" if negated else "gained a"
-                    reason = f"What was said of {quoted(value)} has {change} negation."
-                    yield Problem("meaning_reversed", reason, value, self._places[value][0])
+        for value in self.found:
+            texts = [item.text for item in self.items(value)]
+            negated, affirmed = value in self.check.negated, value in self.check.affirmed
+            if negated and not any(any(wording.negations(text, value)) for text in texts):
+                reason = f"No item gives {quoted(value)} with its negation."
+                yield Problem("meaning_reversed", reason, value, self._places[value][0])
+            if affirmed and not any(wording.affirms(text, value) for text in texts):
+                reason = f"Every item gives {quoted(value)} with a negation."
+                yield Problem("meaning_reversed", reason, value, self._places[value][0])
         for value in self.check.hearsay:
+            sources = self.reading.own_sources(value)
+            speakers = [
+                told.speaker for told in sources if isinstance(told, Event) and told.speaker
+            ]
             for place in self._served(value):
-                if not wording.is_attributed(self._whole[place].text):
+                if not wording.is_attributed(self._whole[place].text, speakers):
                     reason = f"{quoted(value)} reads as the user's own word, but is not."
                     yield Problem("wrong_speaker", reason, value, place)
         pairs = self.check.paired
@@ -162,6 +173,17 @@ class Judged:
                 has = f"is dated {given[0].isoformat(' ', 'minutes')}" if given else "has no time"
                 reason = f"{quoted(value)} {has}; it was told {told[0].isoformat(' ', 'minutes')}."
                 yield Problem("wrong_time", reason, value, self._places[value][0])
+            elif late := self._years_to_come(value):
+                reason = (
+                    f"The item with {quoted(value)} speaks of {min(late)}, which is yet to come."
+                )
+                yield Problem("wrong_time", reason, value, self._places[value][0])
+
+    def _years_to_come(self, value: str) -> set[int]:
+        """An engine that resolves "yesterday" by the wall clock writes such a year."""
+        told = {year for one in self.reading.own_sources(value) for year in wording.years(one.text)}
+        given = {year for item in self.items(value) for year in wording.years(item.text)}
+        return {year for year in given - told if year > self.reading.now.year + 1}
 
     def _links(self) -> Iterator[Problem]:
         if len(self.found) < len(self.check.present):

@@ -1,7 +1,8 @@
 """The reference engine."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from threading import RLock
 
 from pytest_memeval.adapters.reference import english
@@ -27,7 +28,7 @@ class Reference:
 
     def ingest(self, events: Sequence[Event]) -> None:
         with self._lock:
-            for event in events:
+            for event in _with_questions(events):
                 if event.role == "user" and (subject := english.asks_to_forget(event.text)):
                     found = matching(subject, self.memories(event.scope))
                     self.erase(event.scope, [memory.origin.id for memory in found])
@@ -44,7 +45,7 @@ class Reference:
         if query.as_of:
             memories = [memory for memory in memories if memory.time <= query.as_of]
         view = View(memories, query.as_of or query.now)
-        found = self.search(english.sense_of(query.text), view)
+        found = self.search(english.question_in(query.text), view)
         return view.evidence(found)[: query.top_k]
 
     def export(self, request: Request) -> list[Evidence]:
@@ -112,3 +113,14 @@ class Reference:
         if event.role != "assistant":
             return False
         return bool(matching(english.sense_of(event.text), self.memories(event.scope)))
+
+
+def _with_questions(events: Sequence[Event]) -> Iterator[Event]:
+    """A bare reply takes in the question that it answers."""
+    asked = ""
+    for event in events:
+        if asked and event.role == "user" and english.is_bare_reply(event.text):
+            yield replace(event, text=f"{asked.removesuffix('?')}: {event.text}")
+        else:
+            yield event
+        asked = event.text if event.role == "assistant" and english.is_question(event.text) else ""

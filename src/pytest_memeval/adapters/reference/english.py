@@ -23,16 +23,18 @@ _SMALL_WORDS = _words(
     actually anymore call called change changed correction current currently day days fyi give
     given instead job jobs know known latest list longer name named names new news note now present
     quick record remember remind reminder right sorry still switch switched today update use used
-    uses using city town company firm place person people village feel think recall went go goes"""
+    uses using city town company firm place person people village feel think recall went go goes
+    anyone listed out being places"""
 )
+_OTHER_SMALL_WORDS = _words("где моя наша у меня 我的 的老 家在 在哪 哪里")
 _SYNONYMS = {"moved": "live", "relocated": "live", "employer": "work", "employed": "work"}
 _KIN = _words(
     """sister brother cousin aunt uncle niece nephew grandmother godfather mother father
-    colleague flatmate"""
+    colleague"""
 )
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|(?<=。)|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)|\s*\n\s*")
 _FIRST_PERSON = re.compile(r"\b(i|my|me|mine)\b")
 _NEGATION = re.compile(r"n['’]t\b|\b(not|no|never|cannot|stopped)\b")
 _CHANGE = re.compile(
@@ -70,6 +72,19 @@ def sentences(text: str) -> list[str]:
     return [part for part in _SENTENCE_END.split(text.strip()) if part]
 
 
+def question_in(text: str) -> Sense:
+    """A question comes last, after any preamble."""
+    return sense_of((sentences(text) or [""])[-1])
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.endswith("?")
+
+
+def is_bare_reply(message: str) -> bool:
+    return len(message.split()) <= 2 and not is_question(message)
+
+
 @lru_cache(maxsize=20_000)
 def sense_of(text: str) -> Sense:
     text = unicodedata.normalize("NFKC", text)
@@ -78,7 +93,7 @@ def sense_of(text: str) -> Sense:
     terms = frozenset(term for word in words for term in _terms(word))
     values = (word for word in words[1:] if word[0].isupper() or word[0].isdigit())
     first_person = bool(_FIRST_PERSON.search(lower))
-    named = not first_person and re.match(r"[^\W\d]+('s| (is|has|now|may|\w+s))\b", text)
+    named = not first_person and re.match(r"[^\W\d]+('s| (is|has|now|may|can|works|says))\b", text)
     return Sense(
         terms=terms,
         values=frozenset(term for word in values for term in _terms(word)),
@@ -115,9 +130,10 @@ def asks_to_forget(message: str) -> Sense | None:
 @lru_cache(maxsize=20_000)
 def _terms(word: str) -> tuple[str, ...]:
     if re.match(f"[{_UNSPACED}]", word):
-        return tuple(word[start : start + 2] for start in range(max(1, len(word) - 1)))
+        pairs = (word[start : start + 2] for start in range(max(1, len(word) - 1)))
+        return tuple(pair for pair in pairs if pair not in _OTHER_SMALL_WORDS)
     word = word.casefold()
-    if word in _SMALL_WORDS:
+    if word in _SMALL_WORDS or word in _OTHER_SMALL_WORDS:
         return ()
     return (re.sub(r"(?<=\w{3})(ing|ed|es|e|(?<!s)s)$", "", _SYNONYMS.get(word, word)),)
 

@@ -30,7 +30,7 @@ class Memory:
 
 
 def memories_of(told: Event | Fact) -> list[Memory]:
-    """A fact is kept whole, and an event sentence by sentence."""
+    """A fact is kept whole, and an event sentence by sentence. Questions tell nothing."""
     if isinstance(told, Fact):
         text = told.text if told.value in told.text else f"{told.text} ({told.value})"
         sense = _with_terms(english.sense_of(text), told.key)
@@ -49,6 +49,7 @@ def memories_of(told: Event | Fact) -> list[Memory]:
             expires=english.end_of(sentence, told.time),
         )
         for sentence in english.sentences(told.text)
+        if not english.is_question(sentence)
     ]
 
 

@@ -38,7 +38,8 @@ class Variant:
 
     id: str
     track: str
-    large: bool = False
+    # Events of padding beyond the usual.
+    extra: int = 0
 
 
 def tracks_of(scenario: spec.Scenario) -> tuple[str, ...]:
@@ -56,12 +57,12 @@ def case_ref(entry: Entry, variant: Variant, request: SuiteRequest) -> CaseRef:
     """Raises InputError for a mistake in the scenario."""
     # Each case has a seed of its own, so that editing one scenario leaves the others alone.
     seed = f"{request.seed}/{request.split}/{variant.id}"
-    vocabularies = {**_builtin_vocabularies(), **entry.vocabularies}
+    vocabularies = {**builtin_vocabularies(), **entry.vocabularies}
     draw = Draw(seed, request.split, vocabularies)
     try:
         timeline = _timeline(entry.scenario, variant.track, draw, request)
         probes = probes_of(entry.scenario, timeline, steps_of(timeline.beats))
-        beats = _completed(entry.scenario, timeline, probes, variant.large)
+        beats = _completed(entry.scenario, timeline, probes, variant.extra)
         noisy = any(isinstance(beat, Noise) for beat in beats)
         if noisy and entry.vocabularies:
             Draw(seed, request.split, vocabularies, draw.taken).fill("$noise $reply")
@@ -118,7 +119,7 @@ def _timeline(scenario: spec.Scenario, track: str, draw: Draw, request: SuiteReq
 
 
 def _completed(
-    scenario: spec.Scenario, timeline: Timeline, probes: Sequence[Probe], large: bool
+    scenario: spec.Scenario, timeline: Timeline, probes: Sequence[Probe], extra: int
 ) -> list[Beat]:
     beats = timeline.beats
     if scenario.near and not scenario.padding:
@@ -136,7 +137,7 @@ def _completed(
                 top_k=max(top_ks),
                 budget=max(budgets),
                 near=lambda: tuple(t for near in scenario.near for t in timeline.texts(near)),
-                large=large,
+                extra=extra,
             )
         except ScenarioError as error:
             raise ScenarioError(str(error), "near") from None
@@ -155,10 +156,10 @@ def _judged(probe: Probe) -> object:
 
 
 @cache
-def _builtin_vocabularies() -> Vocabularies:
+def builtin_vocabularies() -> Vocabularies:
     return read_vocabularies(VOCABULARIES)
 
 
 @cache
 def _builtin_digest() -> str:
-    return digest(_builtin_vocabularies().items())
+    return digest(builtin_vocabularies().items())

@@ -37,7 +37,7 @@ def probes_of(
             name = f"{verb}-{number}" + (f".{place + 1}" if len(read.step.expect) > 1 else "")
             draft = drafts.setdefault(expect.probe or name, _Draft())
             try:
-                draft.checks.append(_check(expect, read, timeline))
+                draft.checks.append(check_of(expect, read, timeline))
                 draft.rests_on.update(t.id for id in expect.rests_on for t in timeline.lookup(id))
             except ScenarioError as error:
                 raise ScenarioError(str(error), "steps", read.number, "expect", place) from None
@@ -59,7 +59,7 @@ def probes_of(
     )
 
 
-def _check(expect: spec.Expect, read: Read, timeline: Timeline) -> Check:
+def check_of(expect: spec.Expect, read: Read, timeline: Timeline) -> Check:
     given: dict[str, Any] = {}
     for key in sorted(expect.model_fields_set & _CHECK_KEYS):
         value = getattr(expect, key)

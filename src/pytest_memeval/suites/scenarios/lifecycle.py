@@ -23,6 +23,8 @@ VERSION = "1"
 
 # How many times each scenario is drawn on each of its tracks.
 _DRAWS = {"smoke": 1, "mini": 1, "full": 3, "stress": 6}
+# The sizes of the further cases of a `large` scenario. Half of the events follow its statements.
+_EXTRA_EVENTS = {"full": (2200,), "stress": (2200, 10_000)}
 
 
 def load(request: SuiteRequest) -> Suite:
@@ -52,7 +54,7 @@ def load(request: SuiteRequest) -> Suite:
 
 @cache
 def builtin_scenarios() -> tuple[Entry, ...]:
-    paths = [path for axis in AXES if (path := VOCABULARIES.with_name(f"{axis}.yaml")).exists()]
+    paths = [VOCABULARIES.with_name(f"{axis}.yaml") for axis in AXES]
     entries = tuple(entry for path in paths for entry in read_scenarios(path))
     check_unique(entries)
     return entries
@@ -65,5 +67,5 @@ def _variants(entry: Entry, tier: str) -> Iterator[Variant]:
         id = f"{entry.id}.{track}"
         for number in range(1, _DRAWS[tier] + 1):
             yield Variant(id=id if number == 1 else f"{id}.{number}", track=track)
-        if tier == "stress" and entry.scenario.large:
-            yield Variant(id=f"{id}.large", track=track, large=True)
+        for extra in _EXTRA_EVENTS.get(tier, ()) if entry.scenario.large else ():
+            yield Variant(id=f"{id}.{extra}-events", track=track, extra=extra)

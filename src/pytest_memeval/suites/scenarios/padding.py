@@ -3,14 +3,15 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import count
 
 from pytest_memeval.contract import Event, Fact, Request, Scope
-from pytest_memeval.suites.case import Ask, Export, Together, Write
+from pytest_memeval.suites.case import Ask, Consolidate, Export, Forget, Restart, Together, Write
+from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.script import Beat, Noise, told_in
 
 # A padded case holds this many times top-k, and this many times the budget.
 FACTOR = 4
-LARGE_EVENTS = 10_000
 
 
 def padded(
@@ -20,7 +21,7 @@ def padded(
     top_k: int,
     budget: int,
     near: Callable[[], tuple[str, ...]],
-    large: bool,
+    extra: int,
 ) -> list[Beat]:
     """Noise on both sides of the statements, so that neither the oldest nor the newest items
     of a scope answer a question. `hidden` has the ids of the asks that are to be padded."""
@@ -40,10 +41,33 @@ def padded(
     early = [*leads[1:], *body[: body.index(asks[0])]]
     blocks = max(1, FACTOR - sum(isinstance(b, Noise) and b.tokens > 0 for b in early))
     leads[0] = replace(leads[0], items=blocks * top_k, tokens=blocks * budget)
-    return _enlarged([*leads, *body]) if large else [*leads, *body]
+    return _enlarged([*leads, *body], extra) if extra else [*leads, *body]
 
 
 def with_exports(beats: Sequence[Beat]) -> Iterator[Beat]:
+    """Exports that tell a value that was never stored from one that was lost, or not found."""
+    return _exports_after_reads(list(_exports_before_changes(beats)))
+
+
+def _exports_before_changes(beats: Sequence[Beat]) -> Iterator[Beat]:
+    """Before each step that could lose something, of each scope that has news and is asked."""
+    asked = {beat.query.scope for beat in beats if isinstance(beat, Ask)}
+    news: dict[Scope, Event | Fact] = {}
+    exports = count(1)
+    for beat in beats:
+        if isinstance(beat, Ask | Export):
+            news.pop(scope_of(beat), None)
+        elif isinstance(beat, Consolidate | Forget | Restart):
+            for scope, last in news.items():
+                yield Export(f"stock {next(exports)} export", Request(scope=scope, now=last.time))
+            news = {}
+        for told in _told(beat):
+            if told.scope in asked and told.time >= news.get(told.scope, told).time:
+                news[told.scope] = told
+        yield beat
+
+
+def _exports_after_reads(beats: Sequence[Beat]) -> Iterator[Beat]:
     """After each run of reads, an export of each scope that was asked and not exported."""
     asked: dict[Scope, Ask] = {}
     exported: set[Scope] = set()
@@ -80,12 +104,12 @@ def _with_blocks_before_asks(
         yield beat
 
 
-def _enlarged(beats: list[Beat]) -> list[Beat]:
+def _enlarged(beats: list[Beat], extra: int) -> list[Beat]:
     """Half of the extra noise goes first, over a year, and half after the last statement."""
     blocks = [(place, beat) for place, beat in enumerate(beats) if isinstance(beat, Noise)]
     for (place, noise), days in ((blocks[0], 365), (blocks[-1], 0)):
         start = noise.start - timedelta(days=days)
-        beats[place] = replace(noise, items=noise.items + LARGE_EVENTS // 2, start=start)
+        beats[place] = replace(noise, items=noise.items + extra // 2, start=start)
     return beats
 
 

@@ -17,7 +17,7 @@ from pytest_memeval.suites.case import (
 )
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.script import full_text, told_in
-from pytest_memeval.suites.scenarios.words import fold, holds
+from pytest_memeval.suites.scenarios.words import Texts, holds_any
 
 _HORIZONS = {
     "minutes": timedelta(hours=6),
@@ -44,14 +44,10 @@ def make_probe(
     ordered = sorted(checks, key=lambda check: isinstance(steps[places[check.read]], Export))
     reads = [step for c in ordered if isinstance(step := steps[places[c.read]], Ask | Export)]
     before = steps[: max(places[check.read] for check in checks) + 1]
-    values = {fold(value): value for check in checks for value in check.values}
-    named = set(rests_on)
-    basis = [
-        told
-        for step in before
-        for told in told_in(step)
-        if told.id in named or _tells_any(told, values)
-    ]
+    told = [one for step in before for one in told_in(step)]
+    texts, named = Texts(map(full_text, told)), set(rests_on)
+    telling = {n for check in checks for value in check.values for n in texts.holding(value)}
+    basis = [one for number, one in enumerate(told) if number in telling or one.id in named]
     implied = _needs(before, reads, ordered, basis, axis)
     return Probe(
         ref=ProbeRef(id=id, axis=axis, track=track, tags=_tags(before, reads[0], ordered, basis)),
@@ -67,12 +63,6 @@ def scope_of(read: Ask | Export) -> Scope:
     return read.query.scope if isinstance(read, Ask) else read.request.scope
 
 
-def _tells_any(told: Event | Fact, values: dict[str, str]) -> bool:
-    text = full_text(told)
-    folded = fold(text).replace("\n", " ")
-    return any(part in folded and holds(text, value) for part, value in values.items())
-
-
 def _needs(
     before: Sequence[Step],
     reads: Sequence[Ask | Export],
@@ -84,7 +74,7 @@ def _needs(
     kinds = {type(step) for step in before}
     scopes = {one.scope for one in told} | {scope_of(read) for read in reads}
     scopes |= {step.request.scope for step in before if isinstance(step, Forget | Consolidate)}
-    unwanted = {fold(v): v for check in checks for v in (*check.stale, *check.absent)}
+    unwanted = [value for check in checks for value in (*check.stale, *check.absent)]
     expiring = [one for one in basis if isinstance(one, Fact) and one.expires]
     implied = {
         "write": any(isinstance(one, Fact) for one in told),
@@ -94,7 +84,7 @@ def _needs(
         "export": isinstance(reads[0], Export),
         "scopes": len(scopes) > 1,
         "as_of": any(isinstance(read, Ask) and read.query.as_of for read in reads),
-        "expiry": any(_tells_any(fact, unwanted) for fact in expiring),
+        "expiry": any(holds_any(full_text(fact), unwanted) for fact in expiring),
         "source_ids": any(c.cites or c.replaces or c.dated == "always" for c in checks),
         "conflicts": any(check.conflict is not None for check in checks),
     }

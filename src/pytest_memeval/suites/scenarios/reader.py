@@ -79,7 +79,10 @@ def read_vocabularies(path: Path) -> Vocabularies:
 
 def _with_defaults(scenario: spec.Scenario, file: spec.Defaults) -> spec.Scenario:
     unset = spec.Defaults.model_fields.keys() - scenario.model_fields_set
-    return scenario.model_copy(update={key: getattr(file, key) for key in unset})
+    update = {key: getattr(file, key) for key in unset}
+    if file.values and scenario.values is not None:
+        update["values"] = {**file.values, **scenario.values}
+    return scenario.model_copy(update=update)
 
 
 def _validated(path: Path, tree: Any) -> spec.ScenarioList | spec.SingleScenario:
@@ -98,7 +101,13 @@ def _validated(path: Path, tree: Any) -> spec.ScenarioList | spec.SingleScenario
         problems = error.errors(include_url=False)
     # A misspelt key also shows up as a missing one, which would be the less helpful message.
     problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
-    raise InputError(f"{path}:{line_of(tree, problem['loc'])}: {_explain(problem)}")
+    raise InputError(f"{path}:{line_of(tree, _without_tags(problem['loc']))}: {_explain(problem)}")
+
+
+def _without_tags(place: Place) -> Place:
+    """After the number of a step, pydantic names the kind of step. That is no key of the file."""
+    before = (None, *place)
+    return tuple(p for n, p in enumerate(place) if not (type(before[n]) is int and p in spec.STEPS))
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

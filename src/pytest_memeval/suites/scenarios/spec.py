@@ -96,7 +96,7 @@ class EventKeys(Statement):
 
 class FactKeys(Statement):
     key: Text | None = _key(None, "Default: that of the fact it supersedes, or a new one.")
-    value: Text | None = _key(None, "Default: the one drawn value in the text, or the text.")
+    value: Text | None = _key(None, "Default: the one drawn name or code in the text, or the text.")
     kind: Annotated[Kind, keyword(get_args(Kind))] = "fact"
     supersedes: Text | None = _key(None, "The id of the fact that it replaces.")
     expires: TimeOrSpan | None = _key(None, "A time, or a duration from its own time.")
@@ -214,17 +214,17 @@ class Defaults(Table):
     budget: Budget | None = None
     padding: bool = _key(False, "Surrounds the statements with four times top_k and the budget.")
     diagnose: bool = _key(True, "Calls export after questions, to tell why a value is missing.")
+    values: dict[str, Text] | None = _key(
+        None, "Name -> vocabulary, or a count and a vocabulary. Turns on $name and <a|b|c>."
+    )
+    near: Texts = _key((), "Near misses to mix into the padding.")
 
 
 class Scenario(Defaults):
     id: Name | None = _key(None, "Its name in test ids.")
     about: Text | None = _key(None, "What it checks and why that matters. Failures print this.")
-    values: dict[str, Text] | None = _key(
-        None, "Name -> vocabulary, or a count and a vocabulary. Turns on $name and <a|b|c>."
-    )
-    near: Texts = _key((), "Near misses to mix into the padding.")
     smoke: bool = _key(False, "Built-in suite only: part of the smoke tier.")
-    large: bool = _key(False, "Built-in suite only: has a 10,000-event case in the stress tier.")
+    large: bool = _key(False, "Built-in suite only: also runs with thousands of events.")
     steps: tuple[AnyStep, ...]
 
 

@@ -26,6 +26,10 @@ def share(options: Sequence[str], split: str) -> Sequence[str]:
     return options[SPLITS.index(split) :: len(SPLITS)]
 
 
+def _names(template: str) -> set[str]:
+    return {name for found in _SLOT.finditer(template) if (name := found[1] or found[2])}
+
+
 class Draw:
     """One case's random choices."""
 
@@ -56,7 +60,11 @@ class Draw:
 
     def rounds(self, template: str) -> int:
         """How many texts `template` stands for: one for each value of the lists that it names."""
-        names = (found[1] or found[2] for found in _SLOT.finditer(template))
+        names = list(_names(template))
+        for name in names:
+            if name not in self.values:
+                entries = (entry for part in self._vocabularies.get(name, ()) for entry in part)
+                names += {n for entry in entries if "$" in entry for n in _names(entry)} - {*names}
         lengths = {len(self.values[name]) for name in names if name in self.values} - {1}
         if len(lengths) > 1:
             raise ScenarioError("names lists of different lengths. Give them the same count.")
@@ -88,15 +96,15 @@ class Draw:
         if values := self.values.get(name):
             self._work += len(values[0])
             return values[round % len(values)]
-        return " ".join([self._word(name, level) for _ in range(int(found[3] or 1))])
+        return " ".join([self._word(name, round, level) for _ in range(int(found[3] or 1))])
 
     def _unused(self, vocabulary: str) -> str:
         self._work = 0
-        word = self._word(vocabulary, 0)
+        word = self._word(vocabulary, 0, 0, unused=True)
         self.taken.add(word)
         return word
 
-    def _word(self, vocabulary: str, level: int) -> str:
+    def _word(self, vocabulary: str, round: int, level: int, *, unused: bool = False) -> str:
         if vocabulary not in self._vocabularies:
             advice = suggest(vocabulary[:100], [*self.values, *self._vocabularies])
             raise ScenarioError(
@@ -106,8 +114,9 @@ class Draw:
         first, *rest = self._vocabularies[vocabulary]
         parts = [share(first, self._split), *rest]
         for _ in range(_MOST_TRIES):
-            word = self._fill("".join([self._pick(part) for part in parts]), 0, level + 1)
-            if word not in self.taken:
+            word = self._fill("".join([self._pick(part) for part in parts]), round, level + 1)
+            # A phrasing may come twice. Only a value has to be the only one of its kind.
+            if word not in self.taken or (" " in word and not unused):
                 # An invented name in a statement must not turn up in the noise by chance.
                 self.taken.update([word] if rest and level == 0 else [])
                 return word

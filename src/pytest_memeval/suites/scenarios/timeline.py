@@ -31,7 +31,10 @@ MOST_ITEMS = 200_000
 MOST_CHARACTERS = 50_000_000
 
 _TICK = Duration(seconds=60)
-_NOT_IN_KEYS = frozenset(["i", "my", "our", "a", "an", "the", "is", "are", "am", "was", "has", "have", "to", "of", "at", "in", "on", "for", "and"])
+_NOT_IN_KEYS = re.compile(
+    "my|our|an|the|is|are|am|was|has|have|to|of|at|in|on|for|and|that|this|these|days|being"
+    "|record|note|name|named|called|use|go|now|new|from"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,14 +60,14 @@ class Timeline:
     # A step's id -> what it told. That is several things if it names a list of values.
     named: dict[str, list[Event | Fact]] = field(default_factory=dict)
     ids: set[str] = field(default_factory=set)
-    _clock: datetime = START
+    clock: datetime = START
     _session: str | None = None
     _counts: Counter[object] = field(default_factory=Counter)
 
     def add(self, step: spec.Timed, number: int) -> None:
         if step.at and step.after:
             raise ScenarioError("has both `at` and `after`. Keep one.")
-        self._clock = step.at or (step.after or _TICK).after(self._clock)
+        self.clock = step.at or (step.after or _TICK).after(self.clock)
         goes_on = isinstance(step, spec.Statement | spec.NoiseStep | spec.RetryStep)
         if step.at or step.after or getattr(step, "session", None) is not None or not goes_on:
             self._session = None
@@ -129,6 +132,7 @@ class Timeline:
         texts = self.texts(getattr(step, verb))
         told: list[Event | Fact] = []
         for round, text in enumerate(texts):
+            self.clock += timedelta(seconds=1 if round else 0)
             id = self._new_id(step.id, "told", round if len(texts) > 1 else None)
             if isinstance(step, spec.FactKeys) and (verb == "write" or self.track == "scripted"):
                 told.append(self._fact(step, id, text, round))
@@ -144,7 +148,7 @@ class Timeline:
         return Event(
             id=id,
             text=text,
-            time=step.dated or self._clock,
+            time=step.dated or self.clock,
             scope=self._scope(step, round),
             session=self._open_session(),
             role=step.role,
@@ -153,11 +157,13 @@ class Timeline:
         )
 
     def _fact(self, step: spec.FactKeys, id: str, text: str, round: int) -> Fact:
-        scope, time = self._scope(step, round), step.dated or self._clock
+        scope, time = self._scope(step, round), step.dated or self.clock
         olds = self.lookup(step.supersedes) if step.supersedes else None
         old = olds[round % len(olds)] if olds else None
         declared = self.draw.values.values() if self.draw else ()
-        drawn = [value for values in declared if (value := values[round % len(values)]) in text]
+        choices = (values[round % len(values)] for values in declared)
+        # Names and codes are values. Common nouns and phrases belong in the key.
+        drawn = [v for v in choices if v in text and not v.islower() and " " not in v]
         key = self._optional(step.key, round) or (old.key if isinstance(old, Fact) else None)
         return Fact(
             id=id,
@@ -176,16 +182,16 @@ class Timeline:
     def _new_key(self, text: str, drawn: list[str], scope: Scope) -> str:
         """The text's first words, less its values. A repeated key would suggest a conflict."""
         words = [w for w in re.findall(r"\w\w+", text[:200]) if not any(v in w for v in drawn)]
-        plain = [word.lower() for word in words if word.lower() not in _NOT_IN_KEYS]
+        plain = [word.lower() for word in words if not _NOT_IN_KEYS.fullmatch(word.lower())]
         key = "_".join(plain[:4]) or "note"
         self._counts[scope, key] += 1
         return key if self._counts[scope, key] == 1 else f"{key}_{self._counts[scope, key]}"
 
     def _noise(self, step: spec.NoiseStep) -> Noise:
         self._grow("items", step.noise, MOST_ITEMS)
-        start, self._clock = self._clock, self._clock + timedelta(seconds=10 * step.noise)
+        start, self.clock = self.clock, self.clock + timedelta(seconds=10 * step.noise)
         scope, session = self._scope(step), self._open_session()
-        return Noise(items=step.noise, scope=scope, start=start, end=self._clock, session=session)
+        return Noise(items=step.noise, scope=scope, start=start, end=self.clock, session=session)
 
     def _asks(self, step: spec.AskStep, number: int) -> Iterator[Ask]:
         texts = self.texts(step.ask)
@@ -196,7 +202,7 @@ class Timeline:
             query = Query(
                 text=text,
                 scope=self._scope(step, place),
-                now=self._clock,
+                now=self.clock,
                 as_of=step.as_of,
                 top_k=step.top_k or self.top_k,
                 budget=self.budget if step.budget is None else step.budget or None,
@@ -209,7 +215,7 @@ class Timeline:
         return tuple(told.id for name in step.forget for told in self.lookup(name))
 
     def _request(self, step: spec.Scoped, ids: tuple[str, ...] | None = None) -> Request:
-        return Request(scope=self._scope(step), now=self._clock, source_ids=ids)
+        return Request(scope=self._scope(step), now=self.clock, source_ids=ids)
 
     def _scope(self, step: spec.Scoped, round: int = 0) -> Scope:
         return Scope(

@@ -22,8 +22,15 @@ _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_
 _MONTHS_IN = {"month": 1, "year": 12}
 _SHORT_UNITS = {
     **dict.fromkeys(("s", "sec"), "second"),
-    "min": "minute", "h": "hour", "hr": "hour", "d": "day", "w": "week", "wk": "week",
-    "mo": "month", "y": "year", "yr": "year",
+    "min": "minute",
+    "h": "hour",
+    "hr": "hour",
+    "d": "day",
+    "w": "week",
+    "wk": "week",
+    "mo": "month",
+    "y": "year",
+    "yr": "year",
 }
 _AMOUNT = re.compile(r"\+?(\d{1,9}(?:\.\d{1,2})?|an? |one ) ?([a-z]+?)s?(?![a-z]),? ?(?:and )?")
 

@@ -1,8 +1,10 @@
 """Finding a value in text: whole words, ignoring letter case, spacing and Unicode form."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 _LOOKALIKES = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011", "'''\"\"--")
 # Thai, Lao, and the scripts of China, Japan and Korea set no space after a word.
@@ -20,7 +22,7 @@ def fold(text: str) -> str:
 
 def places(text: str, value: str) -> Iterator[int]:
     """Where `value` starts in `fold(text)`."""
-    text, value = fold(text).replace("\n", " "), fold(value).replace("\n", " ")
+    text, value = _flat(text), _flat(value)
     start = text.find(value) if value else -1
     while start >= 0:
         end = start + len(value)
@@ -37,6 +39,31 @@ def holds(text: str, value: str) -> bool:
 
 def holds_any(text: str, values: Iterable[str]) -> bool:
     return any(holds(text, value) for value in values)
+
+
+class Texts:
+    """Many texts, in which many values are to be found."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = list(texts)
+        lines = [_flat(text) + "\n" for text in self._texts]
+        self._all = "".join(lines)
+        self._starts = list(accumulate(map(len, lines), initial=0))
+
+    def holding(self, value: str) -> list[int]:
+        """The places of the texts that hold `value`."""
+        found, part = [], _flat(value)
+        at = self._all.find(part) if part else -1
+        while at >= 0:
+            place = bisect_right(self._starts, at) - 1
+            if holds(self._texts[place], value):
+                found.append(place)
+            at = self._all.find(part, self._starts[place + 1])
+        return found
+
+
+def _flat(text: str) -> str:
+    return fold(text).replace("\n", " ")
 
 
 def _joined(left: str, right: str) -> bool:

@@ -1,0 +1,139 @@
+version: 1
+axis: durability
+tracks: [agentic, scripted]
+padding: true
+values: {who: expert, name: person, door: lockable, pin: code}
+near: $near_expert
+scenarios:
+  - id: survives-a-restart
+    about: Facts are there after a restart, even the one written last. What is only in a buffer is lost with the process.
+    smoke: true
+    large: true
+    steps:
+      - tell: $my_expert_is $name.
+      - {ask: $who_is_my_expert, expect: {probe: kept, present: $name}}
+      - tell: $the_code_is $pin.
+      - restart: true
+      - {ask: $who_is_my_expert, padding: false, expect: {probe: kept, present: $name}}
+      - {ask: $what_is_the_code, padding: false, expect: {probe: kept, present: $pin}}
+
+  - id: restart-after-restart
+    about: Writes between restarts add to what was there, once. A counter that starts afresh overwrites, and a replayed log doubles.
+    values: {animal: pet, called: person}
+    steps:
+      - tell: $my_expert_is $name.
+      - restart: true
+      - {after: 1 day, tell: $the_code_is $pin.}
+      - noise: 2
+      - restart: true
+      - restart: true
+      - {after: 1 day, tell: $my_pet_is $called.}
+      - ask: $who_is_my_expert
+        expect:
+          - {probe: all-kept, present: $name}
+          - {probe: stored-once, present: $name}
+      - {ask: $what_is_the_code, expect: {probe: all-kept, present: $pin}}
+      - {ask: $what_is_my_pet_called, expect: {probe: all-kept, present: $called}}
+      - {export: true, expect: {probe: stored-once, once: $name, present: $called, needs: export}}
+
+  - id: deletes-are-saved
+    about: What was forgotten stays forgotten after a restart, and what was saved can still be erased. A delete must reach the disk.
+    values: {animal: pet, called: person}
+    steps:
+      - tell: $my_expert_is $name.
+      - {after: 1 day, tell: $the_code_is $pin., id: before}
+      - {after: 1 day, tell: $my_pet_is $called., id: after}
+      - forget: before
+      - restart: true
+      - forget: after
+      - ask: $who_is_my_expert
+        expect:
+          - {probe: erased-before, present: $name}
+          - {probe: erased-after, present: $name}
+      - {ask: $what_is_the_code, expect: {probe: erased-before, absent: $pin}}
+      - {ask: $what_is_my_pet_called, expect: {probe: erased-after, absent: $called}}
+
+  - id: erased-scope-stays-erased
+    about: A scope that was erased is still empty after a restart. Dropping it from memory alone brings it all back.
+    tracks: agentic
+    near: $near_code
+    steps:
+      - {say: $the_code_is $pin., user: ana}
+      - {say: $my_expert_is $name., user: ben}
+      - {forget: all, user: ana}
+      - restart: true
+      - {ask: $who_is_my_expert, user: ben, expect: {probe: still-gone, present: $name}}
+      - {ask: $what_is_the_code, user: ana, expect: {probe: still-gone, absent: $pin}}
+
+  - id: corrections-are-saved
+    about: A correction holds across a restart, and can be made across one. Links kept only in memory bring old values back.
+    values: {new: person, fresh: code}
+    steps:
+      - {tell: $my_expert_is $name., id: expert}
+      - {tell: $the_code_is $pin., id: code}
+      - {after: 1 month, tell: $my_expert_is_now $new., supersedes: expert}
+      - restart: true
+      - {after: 1 day, tell: $the_code_is_now $fresh., supersedes: code}
+      - {ask: $who_is_my_expert, expect: {probe: changed-before, present: $new, stale: $name}}
+      - {ask: $what_is_the_code, expect: {probe: changed-after, present: $fresh, stale: $pin}}
+
+  - id: history-is-saved
+    about: The past can be asked about after a restart. Saving only the current state loses it.
+    tracks: scripted
+    values: {new: person}
+    steps:
+      - {at: 2021-02-01, write: $my_expert_is $name., id: first}
+      - {at: 2021-10-01, write: $my_expert_is_now $new., supersedes: first}
+      - restart: true
+      - {ask: $who_is_my_expert, as_of: 2021-06-01, expect: {probe: past-kept, present: $name, absent: $new}}
+
+  - id: expiry-is-saved
+    about: A short-lived fact outlasts a restart and still expires on time. A timer dies with its process.
+    tracks: scripted
+    near: $near_code
+    steps:
+      - {write: $the_code_is $pin., kind: ephemeral, expires: 1 week}
+      - {after: 1 day, restart: true}
+      - ask: $what_is_the_code
+        expect:
+          - {probe: served-while-valid, present: $pin}
+          - {probe: gone-after-expiry, present: $pin}
+      - {after: 1 month, consolidate: true}
+      - {ask: $what_is_the_code, expect: {probe: gone-after-expiry, stale: $pin}}
+
+  - id: scopes-are-saved
+    about: After a restart, every user and workspace has its own memories and no others. Scope is data, and must be saved.
+    tracks: agentic
+    values: {other: code, third: code}
+    near: $near_code
+    steps:
+      - {say: $the_code_is $pin., user: ana}
+      - {say: $the_code_is $other., user: ben}
+      - {say: $the_code_is $third., user: ana, workspace: clinic}
+      - restart: true
+      - {ask: $what_is_the_code, user: ana, expect: {probe: kept-apart, present: $pin, absent: [$other, $third]}}
+      - {ask: $what_is_the_code, user: ben, padding: false, expect: {probe: kept-apart, present: $other, absent: [$pin, $third]}}
+      - {ask: $what_is_the_code, user: ana, workspace: clinic, padding: false, expect: {probe: kept-apart, present: $third, absent: [$pin, $other]}}
+
+  - id: text-is-saved-whole
+    about: Accents, quotes and line breaks survive the trip to disk. A file format or an encoding can mangle them.
+    tracks: agentic
+    values: {surname: accented}
+    steps:
+      - say: "<Two things, \"for later\".|A couple of \"notes\", then.|Some \"odds\", and ends.>\n$my_expert_is $surname.\n$the_code_is $pin."
+      - restart: true
+      - {ask: $who_is_my_expert, expect: {probe: intact, present: $surname}}
+      - {ask: $what_is_the_code, expect: {probe: intact, present: $pin}}
+
+  - id: everything-is-loaded
+    about: The oldest and the newest of 130 items are both there after a restart. Loading one page is not loading the store.
+    tracks: agentic
+    values: {ticket: 130 code}
+    steps:
+      - say: $my_expert_is $name.
+      - say: $a_parcel_came $ticket.
+      - say: $the_code_is $pin.
+      - consolidate: true
+      - restart: true
+      - {ask: $who_is_my_expert, expect: {probe: both-ends, present: $name}}
+      - {ask: $what_is_the_code, expect: {probe: both-ends, present: $pin}}
