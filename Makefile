@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test lint test-slow test-engines test-heavy results
+.PHONY: demo test lint test-slow test-engines test-heavy results speed
 
 demo: $(VENV)/ready
 	pytest memeval --memeval-sut=reference --memeval-against=bm25,none
@@ -21,7 +21,7 @@ test-slow: $(VENV)/ready
 	pytest -n auto -m "slow and not engine and not heavy"
 
 test-engines: $(VENV)/ready
-	tests/environments/install shisad memrank mem0 hotmemory langgraph rag
+	tests/environments/install shisad memrank mem0 hotmemory langgraph rag openai2
 	pytest -m "engine and not heavy"
 
 test-heavy: $(VENV)/ready
@@ -31,6 +31,10 @@ test-heavy: $(VENV)/ready
 results: $(VENV)/ready
 	tests/environments/install minilm mem0 hotmemory langgraph memos hindsight shisad
 	python -m benchmarks.results
+
+speed: $(VENV)/ready
+	tests/environments/install wheel memrank
+	python -m benchmarks.speed
 
 $(VENV)/ready: pyproject.toml
 	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)

@@ -123,7 +123,7 @@ def memrank(folder, rounds):
     theirs, *ours = side_by_side(commands, folder, rounds)
     for name, cost in zip(("pytest", "evaluate()"), ours, strict=True):
         ratio = theirs.cpu / cost.cpu
-        yield f"LoCoMo, bm25, {name}: 1/{ratio:.1f} of memrank ({cost.cpu:.2f} s, {theirs.cpu:.1f} s)"
+        yield f"{name} against memrank: 1/{ratio:.1f} ({cost.cpu:.2f} s, {theirs.cpu:.1f} s)"
 
 
 def overhead(folder, rounds):

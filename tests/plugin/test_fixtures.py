@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plugin.repo import FIXTURE, OUTCOMES, PLAYED_ONCE, SUITE_HOOK, flat
+from tests.plugin.repo import FIXTURE, OUTCOMES, PLAYED_ONCE, SUITE_HOOK, TINY, flat
 
 SCOPES = ["function", "class", "module", "package", "session"]
 
@@ -95,5 +95,28 @@ def test_a_fixture_that_skips_makes_its_probes_unsupported(repo):
 
 def test_an_autouse_fixture_that_fails_makes_errors_not_misses(repo):
     repo.write_fixture(more="@pytest.fixture(autouse=True)\ndef _db(): raise OSError('no db')")
-    assert repo.tiny("memeval").ret == 1
+    result = repo.tiny("memeval")
+    result.assert_outcomes(errors=6)
+    assert flat(result).count("ERROR at setup") == 1
     assert set(repo.outcomes().values()) == {"errored"}
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "@pytest_asyncio.fixture(autouse=True)\nasync def _around(): yield",
+        "@pytest.fixture(autouse=True)\nasync def _around(anyio_backend): yield",
+    ],
+)
+def test_an_async_autouse_fixture_that_its_plugin_runs(repo, definition):
+    repo.write_fixture(more=f"import pytest_asyncio\n{definition}")
+    scope = "asyncio_default_fixture_loop_scope=function"
+    repo.pytester.runpytest_inprocess("-p", "no:randomly", "-o", scope, "memeval", *TINY)
+    assert repo.outcomes() == OUTCOMES
+
+
+def test_an_async_autouse_fixture_that_nothing_runs_gets_one_message(repo):
+    repo.write_fixture(more="@pytest.fixture(autouse=True)\nasync def _around(): yield")
+    result = repo.tiny("memeval")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert flat(result).count("add `anyio_backend` to its arguments") == 1

@@ -20,6 +20,7 @@ from pytest_memeval.report.storage import REPORT_NAME
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
 from pytest_memeval.run.job import Job
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
+from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
 from pytest_memeval.scoring.result import CaseResult, Score
 from pytest_memeval.suites.case import ProbeRef
@@ -74,7 +75,7 @@ class Controller:
         """Note which probes are to run, and refuse if their models would cost too much."""
         plan = self._state.plan
         self._selected = list(self._state.node_ids.select(node_ids).values())
-        if self._checkpoint and uses_models(plan.settings.answer, plan.settings.judge):
+        if self._checkpoint and may_call_models(plan.settings):
             from pytest_memeval.run.estimate import check_cost
 
             done = {key for key, case in self._state.resumed.items() if not case.error}

@@ -73,8 +73,7 @@ class Locator:
         folder, fixture = min(
             found, key=lambda f: (not f[0], len((f[0] or Path()).parts), f[0] or "")
         )
-        function = inspect.unwrap(fixture)  # type: ignore[arg-type]
-        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        if is_async(inspect.unwrap(fixture)):  # type: ignore[arg-type]
             raise InputError(
                 f"The fixture {name!r} is async, so what it opens would belong to another event "
                 "loop than the one that runs the adapter. Make it a plain `def` fixture, and open "
@@ -130,6 +129,10 @@ class Locator:
             f"{suggest(engine.given, {*BUILTIN_ENGINES, *own[:20]})} "
             "Or give stdio:COMMAND or an http:// URL."
         )
+
+
+def is_async(function: object) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:

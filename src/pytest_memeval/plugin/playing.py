@@ -10,6 +10,7 @@ import pytest
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin.locating import is_async
 from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach
@@ -41,6 +42,7 @@ class Playing:
         self._jobs: dict[JobKey, Job] = {}
         self._plays: dict[JobKey, _Play] = {}
         self._shown: dict[JobKey, set[str]] = {}
+        self._item: pytest.Item | None = None
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._jobs = self._state.node_ids.select(item.nodeid for item in session.items)
@@ -51,6 +53,22 @@ class Playing:
             settings=self._state.plan.settings, folder=self._state.folder, watch=progress.watch
         )
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self._item = item
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        # By now, a plugin that runs this async fixture has made its function a plain one.
+        if isinstance(self._item, ProbeItem) and is_async(fixturedef.func):
+            self._refuse(
+                self._item.session,
+                f"The probes need the async fixture {fixturedef.argname!r}, and no plugin "
+                "runs it for a plain test. With anyio, add `anyio_backend` to its arguments. With "
+                "pytest-asyncio, declare it with @pytest_asyncio.fixture.",
+            )
+            pytest.skip("the run was stopped")
+
     def run_probe(self, request: pytest.FixtureRequest) -> None:
         item: ProbeItem = request.node
         play, probe_id = self._plays.get(item.job.key), item.job.probe_id(item.probe)
@@ -60,8 +78,7 @@ class Playing:
             if self._shrinks:
                 play.shrunk = self._shrunk(play.results[probe_id], item, request)
         except InputError as error:
-            # The controller prints the message.
-            self._state.usage_error, request.session.shouldstop = str(error), "bad input"
+            self._refuse(request.session, str(error))
         except StopRun as error:
             self._state.stopped = request.session.shouldstop = str(error)
         finally:
@@ -88,6 +105,10 @@ class Playing:
         if not play.results:
             del self._plays[key]
         return report
+
+    def _refuse(self, session: pytest.Session, message: str) -> None:
+        # The controller prints the message, once.
+        self._state.usage_error, session.shouldstop = message, "bad input"
 
     def _play(self, item: ProbeItem, request: pytest.FixtureRequest) -> _Play:
         job = self._jobs[item.job.key]

@@ -70,12 +70,16 @@ class Terminal:
         self._failed = stats.get("failed", [])
         if self._failed:
             stats["failed"] = self._some(MOST_EXPLAINED)
+        if errors := stats.get("error"):
+            stats["error"] = self._without_repeated_setups(errors)
         try:
             yield
             unnamed = len(self._failed) - len(stats.get("failed", []))
         finally:
             if self._failed:
                 stats["failed"] = self._failed
+            if errors:
+                stats["error"] = errors
         if unnamed and self._reporter.hasopt("f"):
             self.say(f"... and {plural(unnamed, 'more probe')}. -v shows all.")
         self._print_scorecard()
@@ -90,6 +94,15 @@ class Terminal:
 
     def _is_ours(self, report: pytest.TestReport) -> bool:
         return self._state.node_ids.find(report.nodeid) is not None
+
+    def _without_repeated_setups(self, reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
+        """A broken autouse fixture fails every probe alike, and is shown once."""
+        kept: dict[object, pytest.TestReport] = {}
+        for report in reports:
+            crash = getattr(report.longrepr, "reprcrash", None)
+            place = (crash.path, crash.lineno) if crash else str(report.longrepr)
+            kept.setdefault(place if self._is_ours(report) else id(report), report)
+        return list(kept.values())
 
     def _some(self, most: int, *, distinct: bool = True) -> list[pytest.TestReport]:
         """The user's own failures, and `most` of ours. One error is explained once."""

@@ -7,13 +7,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pytest_memeval.adapters.opening import open_engine
-from pytest_memeval.models.settings import uses_models
 from pytest_memeval.report.envelope import Report
 from pytest_memeval.report.gates import check_gate_settings
 from pytest_memeval.run.engines import Engine, usable_adapter
 from pytest_memeval.run.excuses import Excuses
 from pytest_memeval.run.plan import Plan, make_plan
-from pytest_memeval.run.runner import Runner
+from pytest_memeval.run.runner import Runner, may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
 from pytest_memeval.scoring.result import CaseResult
 from pytest_memeval.settings.load import settings_from
@@ -43,7 +42,7 @@ def evaluate(
     cases: list[CaseResult] = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="memeval-")))
-        if uses_models(chosen.answer, chosen.judge):
+        if may_call_models(chosen):
             from pytest_memeval.run.estimate import check_cost
 
             check_cost(chosen, plan.with_controls(jobs), folder)
