@@ -70,6 +70,13 @@ def test_a_cut_file_is_named(parquet):
         load("beam", path)
 
 
+def test_a_file_damaged_inside_is_named(parquet):
+    path = parquet()
+    path.write_bytes(path.read_bytes().replace(b"conversation_id", b"\xffonversation_id"))
+    with pytest.raises(InputError, match="cut off or damaged"):
+        load("beam", path)
+
+
 def test_questions_are_never_run_as_code(parquet):
     with pytest.raises(InputError, match=r"record 1: 'probing_questions' is neither"):
         load("beam", parquet(probing_questions="dict(abstention=[])"))

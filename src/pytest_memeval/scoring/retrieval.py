@@ -106,7 +106,7 @@ class _Scorer:
             dropped = self._citer.cite(reply.over_budget, self._queries[read].scope)
             if missed.intersection(dropped.ranking(units)):
                 return "cut_by_budget"
-        return "ranked_low" if missed <= set(cited.ranking(units)) else "not_retrieved"
+        return "outranked" if missed <= set(cited.ranking(units)) else "not_retrieved"
 
     def _retrieved(self, reply: Reply, cited: Citations, gold: Gold, top_k: int) -> list[Retrieved]:
         units, wanted = self._case.units.get(gold.unit, {}), gold.ids.get(gold.unit, ())

@@ -59,7 +59,10 @@ def find_section(sections: Sequence[Section], label: str) -> int | None:
 def html_to_markdown(html: str) -> str:
     """The text that a browser would show, with headings, list items and cells marked."""
     reader = _TextReader()
-    reader.feed(html)
+    # A browser reads `<![` as the start of a comment. HTMLParser may raise on it.
+    closed, mark, rest = html.replace("<![", "<! [").rpartition(">")
+    # It also takes quadratic time over tags that never close.
+    reader.feed(closed + mark + rest.replace("<", "&lt;"))
     reader.close()
     lines = (" ".join(line.split()) for line in "".join(reader.parts).split("\n"))
     return "\n".join(filter(None, lines))

@@ -42,7 +42,7 @@ _OFFICIAL_TOP_K = 50
 _OFFICIAL_CUTOFFS = (1, 2, 3, 5, 10, 25, 30, 50)
 _SESSION_KEY = re.compile(r"session_(\d{1,6})")
 # Also finds each id in `D8:6; D9:17`, and in `D:11:26` and `D30:05`.
-_TURN_ID = re.compile(r"D:?0*(\d+):0*(\d+)", re.IGNORECASE)
+_TURN_ID = re.compile(r"D:?(\d{1,9}):(\d{1,9})", re.IGNORECASE)
 
 
 class LocomoOptions(Options):
@@ -160,7 +160,7 @@ def _question(
 ) -> Question:
     erratum = conversation.errata.get(place)
     listed = list(erratum.evidence) if erratum else qa.texts("evidence")
-    repaired = [f"D{s}:{t}" for entry in listed for s, t in _TURN_ID.findall(entry)]
+    repaired = [f"D{int(s)}:{int(t)}" for entry in listed for s, t in _TURN_ID.findall(entry)]
     question_id = f"{conversation.record.text('sample_id')}:{place}"
     return Question(
         id=f"q{place:03}",
