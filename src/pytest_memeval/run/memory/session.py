@@ -19,9 +19,9 @@ from pytest_memeval.scoring.result import CaseResult, ModelUse, Score
 from pytest_memeval.scoring.score import unscorable
 from pytest_memeval.suites.case import Ask, Case, Export, Probe, Step
 from pytest_memeval.suites.scenarios import spec
-from pytest_memeval.suites.scenarios.cases import _builtin_vocabularies as builtin_vocabularies
+from pytest_memeval.suites.scenarios.cases import builtin_vocabularies
 from pytest_memeval.suites.scenarios.checks import Check
-from pytest_memeval.suites.scenarios.expectations import _check as check_of
+from pytest_memeval.suites.scenarios.expectations import check_of
 from pytest_memeval.suites.scenarios.padding import with_exports
 from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
 from pytest_memeval.suites.scenarios.reader import ScenarioError
@@ -93,7 +93,7 @@ class Session:
 
     @property
     def now(self) -> datetime:
-        return self._timeline._clock
+        return self._timeline.clock
 
     @property
     def error(self) -> str | None:
