@@ -1,6 +1,6 @@
 """How often a report's 95% intervals hold the true pass rate, by simulation.
 
-    python benchmarks/interval_coverage.py [TRIALS]
+    python -m benchmarks.interval_coverage [TRIALS]
 
 Each cluster draws its own pass rate from a beta distribution. `agreement` is the intraclass
 correlation: 0 when the probes of a cluster are independent, and 1 when they always agree.

@@ -27,7 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    before, after = load_report(arguments.before), load_report(arguments.after)
+    before = load_report(arguments.before, details=False)
+    after = load_report(arguments.after, details=False)
     comparisons = compare_reports(before, after)
     problem = next(incomparable(before, after), None)
     if problem or not any(comparison.pairing.pairs for comparison in comparisons):

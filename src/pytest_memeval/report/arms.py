@@ -11,6 +11,9 @@ from pytest_memeval.scoring.result import SUT_ARM
 
 R = TypeVar("R", bound=Row)
 
+# A custom data set may give every question a type of its own.
+_MOST_TYPES = 20
+
 
 @dataclass(frozen=True)
 class Arm:
@@ -44,8 +47,22 @@ class Arm:
         """The metrics of the whole suite, its headline first."""
         return [row for key, row in self._metrics.items() if key[0] == suite and not row.slice]
 
-    def total(self, suite: str) -> Counts | None:
-        return next((row for row in self.own(self.report.counts, suite) if not row.slice), None)
+    def counts(self, suite: str, part: Slice = None) -> Counts | None:
+        return self._counts.get((suite, part))
+
+    def question_types(self, suite: SuiteInfo) -> list[tuple[str, str]]:
+        """The slices by which a benchmark's results are usually given."""
+        parts = [part for name, part in self._counts if name == suite.name and part]
+        types = [part for part in parts if part[0] == suite.stratum != "axis"]
+        return types if suite.kind == "benchmark" and len(types) <= _MOST_TYPES else []
+
+    @cached_property
+    def _counts(self) -> dict[tuple[str, Slice], Counts]:
+        return {
+            (row.suite, next(iter(row.slice.items()), None)): row
+            for suite in self.suites
+            for row in self.own(self.report.counts, suite.name)
+        }
 
     @cached_property
     def _metrics(self) -> dict[tuple[str, str, Slice], Metric]:

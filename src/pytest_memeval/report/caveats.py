@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pytest_memeval.report.envelope import Caveat, Report
 from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
+from pytest_memeval.report.metrics import RETRIEVAL_METRIC
 from pytest_memeval.report.scrub import scrub
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult
 from pytest_memeval.suites.catalog import RESERVED_SUITES
@@ -12,6 +13,7 @@ from pytest_memeval.text import plural
 
 # Below this, an interval rests mostly on its worst-case assumption.
 FEW_CLUSTERS = 5
+_FULL_CONTEXT = "full_context"
 
 Found = Iterator[tuple[str, str]]
 
@@ -26,20 +28,21 @@ def collect_caveats(report: Report, facts: RunFacts, cases: Sequence[CaseResult]
         *_few_clusters(report),
         *_from_counts(report),
         *_from_engines(report, cases),
-        *_from_gates(report),
+        *_unranked(report),
     ]
     return [Caveat(code=code, message=scrub(text, facts.root)) for code, text in sorted(set(found))]
 
 
 def _from_probes(report: Report) -> Found:
-    """One for each code, suite and engine, however many probes raise it."""
+    """One for each code, however many probes raise it."""
     raised = [(code, probe) for probe in report.probes for code in probe.warnings]
-    for (code, suite), pairs in grouped(raised, lambda pair: (pair[0], pair[1].suite)).items():
+    for code, pairs in grouped(raised, lambda pair: pair[0]).items():
         probes = [probe for _, probe in pairs]
         probes = [probe for probe in probes if probe.arm == SUT_ARM] or probes
         names = dict.fromkeys(p.engine if p.arm == SUT_ARM else p.arm for p in probes)
         count = plural(len({probe.id for probe in probes}), "probe")
-        yield code, f"{suite}, {count} of {', '.join(names)}: {probes[0].warnings[code]}"
+        suites = " and ".join(dict.fromkeys(probe.suite for probe in probes))
+        yield code, f"{suites}, {count} of {', '.join(names)}: {probes[0].warnings[code]}"
 
 
 def _bypasses(report: Report) -> Found:
@@ -99,11 +102,11 @@ def _from_engines(report: Report, cases: Sequence[CaseResult]) -> Found:
             yield "engine_changed", f"{engine} gave several versions in this run: {listed}."
 
 
-def _from_gates(report: Report) -> Found:
-    for gate in report.gates:
-        if (gate.kind, gate.status, gate.name) == ("compare", "underpowered", gate.suite):
-            yield (
-                "comparison_underpowered",
-                f"{gate.suite}: too few cases for any drop to fail the comparison. "
-                "Run more of the suite, or gate with a baseline or a floor.",
-            )
+def _unranked(report: Report) -> Found:
+    rows = (row for row in report.metrics if row.engine == _FULL_CONTEXT and not row.slice)
+    if any(RETRIEVAL_METRIC.fullmatch(row.name) for row in rows):
+        yield (
+            "unranked_control",
+            f"{_FULL_CONTEXT} returns everything, unranked. Its pass rate counts all of that, and "
+            "its figures at k only the first k.",
+        )

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_memeval.report.comparison import Change, Comparison, Test
+from pytest_memeval.report.comparison import Change, Comparison, Test, change_in
 from pytest_memeval.report.gate_notes import probe_notes
 from pytest_memeval.report.layout import MISSING, Block, Grid, Heading, Note, count, share, signed
+from pytest_memeval.report.metrics import metric_names
 from pytest_memeval.report.overview import is_main, suite_title
+from pytest_memeval.report.pairing import Pairing
 
 _SHOWN_PROBES = 20
 _COLUMNS = ("n", "before", "after", "change", "95% CI")
@@ -22,17 +24,23 @@ def changes(comparisons: Sequence[Comparison], *, everything: bool) -> Iterator[
             continue
         yield Heading(title, pairing.suite.deciding_metric)
         yield Grid(["axis", *_COLUMNS, "test"], [_test_row(test) for test in comparison.tests])
-        others = [
-            c for c in comparison.other_changes() if everything or is_main(c.metric, pairing.suite)
-        ]
-        if others:
+        if others := list(_other_changes(pairing, everything)):
             yield Grid(["other metrics", *_COLUMNS], [[c.metric, *_figures(c)] for c in others])
         flips = comparison.flips()
         yield from probe_notes(flips, None if everything else _SHOWN_PROBES)
         if pairing.dropped:
-            yield Note("left out", f"{len(pairing.dropped):,} of the earlier probes were not run")
+            yield Note("left out", f"{len(pairing.dropped):,} of the earlier probes did not run")
         if not flips:
             yield Note("probes", "none changed its outcome")
+
+
+def _other_changes(pairing: Pairing, everything: bool) -> Iterator[Change]:
+    for name in metric_names([after for _, after in pairing.pairs]):
+        wanted = name != pairing.suite.deciding_metric and (
+            everything or is_main(name, pairing.suite)
+        )
+        if wanted and (change := change_in(pairing.pairs, name)):
+            yield change
 
 
 def _test_row(test: Test) -> list[str]:
@@ -40,6 +48,6 @@ def _test_row(test: Test) -> list[str]:
 
 
 def _figures(change: Change) -> list[str]:
-    interval = "{:+.2f},{:+.2f}".format(*change.interval) if change.interval else MISSING
+    interval = ",".join(map(signed, change.interval)) if change.interval else MISSING
     difference = signed(change.after - change.before)
     return [count(change.pairs), share(change.before), share(change.after), difference, interval]

@@ -6,8 +6,8 @@ from math import fsum
 
 from pytest_memeval.report.envelope import Interval, Report
 from pytest_memeval.report.gate import Gate
-from pytest_memeval.report.grouping import axis_order, grouped
-from pytest_memeval.report.metrics import SCORED, clusters_of, metric_names, values_of
+from pytest_memeval.report.grouping import axis_order, cluster_of, grouped
+from pytest_memeval.report.metrics import SCORED, clusters_of, is_untraced, values_of
 from pytest_memeval.report.pairing import Pair, Pairing, pair_reports
 from pytest_memeval.report.significance import FALSE_ALARM_RATE, Finding, find_drops
 from pytest_memeval.suites.catalog import RESERVED_SUITES
@@ -41,24 +41,18 @@ class Comparison:
     # The whole suite first. Empty if no probe was measured in both reports.
     tests: Sequence[Test]
 
-    def other_changes(self) -> list[Change]:
-        pairs = self.pairing.pairs
-        names = metric_names([after for _, after in pairs])
-        others = [name for name in names if name != self.pairing.suite.deciding_metric]
-        return [change for name in others if (change := change_in(pairs, name))]
-
     def flips(self) -> dict[str, list[str]]:
         """Probe ids by what happened to them. With several runs, by the balance of those."""
-        found: dict[str, list[str]] = {
-            kind: [] for kind in ("regressed", "newly_passing", "newly_unsupported", "errored")
-        }
+        kinds = ("regressed", "newly_passing", "newly_unsupported", "untraced", "errored")
+        found: dict[str, list[str]] = {kind: [] for kind in kinds}
         for id, pairs in sorted(grouped(self.pairing.pairs, lambda pair: pair[1].id).items()):
             outcomes = [(before.outcome, after.outcome) for before, after in pairs]
             gain = outcomes.count(("failed", "passed")) - outcomes.count(("passed", "failed"))
             if gain:
                 found["newly_passing" if gain > 0 else "regressed"].append(id)
-            if any(was in SCORED and now == "unsupported" for was, now in outcomes):
-                found["newly_unsupported"].append(id)
+            lost = [b for a, b in pairs if a.outcome in SCORED and b.outcome == "unsupported"]
+            if lost:
+                found["untraced" if all(map(is_untraced, lost)) else "newly_unsupported"].append(id)
             if any(now == "errored" for _, now in outcomes):
                 found["errored"].append(id)
         found["new_or_changed"] = list(self.pairing.unpaired)
@@ -81,7 +75,8 @@ def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
     if not rows:
         return None
     clusters = clusters_of([result for result, _, _ in rows])
-    cases = grouped(rows, lambda row: (row[0].suite, row[0].case)).values()
+    # Histories that share a store are one case, but each has a cluster of its own.
+    cases = grouped(rows, lambda row: (row[0].case, cluster_of(row[0]))).values()
     return Change(
         metric=metric,
         before=fsum(old for _, old, _ in rows) / len(rows),
@@ -141,7 +136,8 @@ def _gates(comparison: Comparison) -> Iterator[Gate]:
             message=_describe(test),
             probes={} if test.axis else flips,
         )
-    # Dropping out of the denominator must not pass for holding steady.
+    # Dropping out of the denominator must not pass for holding steady. Evidence can be untraced by
+    # chance, so that has a limit of its own in `values_of`.
     if lost := flips.get("newly_unsupported"):
         gate = failed("coverage", f"{plural(len(lost), 'probe')} can no longer be scored.")
         yield gate.model_copy(update={"probes": {"newly_unsupported": lost}})
@@ -154,4 +150,4 @@ def _describe(test: Test) -> str:
         cases = plural(len(change.by_case), "case")
         return f"{moved}. Not tested: it has {cases}, and a test needs {finding.cases_needed}."
     meaning = "a drop beyond chance" if finding.status == "failed" else "no drop beyond chance"
-    return f"{moved}: {meaning} (p = {finding.p_value:.2g}, limit {finding.level:.2g})."
+    return f"{moved}: {meaning} (p={finding.p_value:.2g}, limit {finding.level:.2g})."

@@ -1,13 +1,20 @@
 """Floors: the `fail_under` setting."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from math import fsum
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope import Report
 from pytest_memeval.report.gate import Gate
 from pytest_memeval.report.grouping import grouped, pool_of
-from pytest_memeval.report.metrics import ANSWER_PREFIX, PASS_RATE, RETRIEVAL_METRIC, values_of
+from pytest_memeval.report.metrics import (
+    ANSWER_PREFIX,
+    PASS_RATE,
+    RETRIEVAL_METRIC,
+    metric_names,
+    values_of,
+)
 from pytest_memeval.scoring.result import SUT_ARM, Result
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.axes import AXES
@@ -40,6 +47,7 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
         return "a floor is a share from 0 to 1, such as 0.9."
     suites = [suite for suite in suites if only in ("", suite.name)]
     known = {*AXES, PASS_RATE, *(suite.headline for suite in suites)}
+    known.update(own for suite in suites for own in suite.protocols if own.isidentifier())
     if name in known or (name.startswith(ANSWER_PREFIX) and settings.answer.mode != "none"):
         return None
     if name.startswith(ANSWER_PREFIX):
@@ -49,6 +57,7 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
         if not deepest:
             return "only a public benchmark has retrieval metrics. Add --memeval-suite."
         return None if int(match["k"]) <= deepest else f"top-k is {deepest}. Raise --memeval-top-k."
+    # Which other metrics a suite has shows only once it has run.
     if "." in name:
         return None
     return f"{name!r} is no axis or metric. {suggest(name, known)}"
@@ -70,7 +79,9 @@ def floor_gates(report: Report, key: str, floor: float) -> Iterator[Gate]:
         for pool in having:
             yield _gate(key, metric, floor, pool)
         if not having:
-            yield _nothing_measured(key, None, engine, f"no probe that ran measures {name}")
+            near = get_close_matches(name, metric_names(results), n=1) if metric == name else []
+            hint = "".join(f" (the nearest is {other})" for other in near)
+            yield _nothing_measured(key, None, engine, f"no probe that ran measures {name}{hint}")
 
 
 def _gate(key: str, metric: str, floor: float, results: Sequence[Result]) -> Gate:

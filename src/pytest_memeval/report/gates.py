@@ -21,7 +21,7 @@ def check_gate_settings(settings: Settings, suites: Sequence[Suite]) -> None:
     check_floors(settings, suites)
     if settings.compare is None:
         return
-    earlier = load_report(settings.compare)
+    earlier = load_report(settings.compare, details=False)
     for suite in suites:
         if problem := _incomparable(earlier, settings, suite):
             raise InputError(
@@ -54,7 +54,7 @@ def configured_gates(report: Report, settings: Settings, root: Path) -> Iterator
     from pytest_memeval.report.comparison import compare_reports, comparison_gates
 
     try:
-        earlier = load_report(settings.compare)
+        earlier = load_report(settings.compare, details=False)
     except InputError as error:
         # It was readable when the run began. This run's results are still worth a report.
         message = scrub(str(error), root)

@@ -1,7 +1,7 @@
 """95% intervals for a mean over probes that come in clusters.
 
-They are closed-form, so the same results always give the same interval. docs/report.md has the
-reasoning, and benchmarks/gate_power.py measures how often they cover the truth.
+They are closed-form, so the same results always give the same interval. docs/claims.md has the
+method, and benchmarks/interval_coverage.py measures how often they cover the truth.
 """
 
 from collections.abc import Sequence

@@ -1,11 +1,12 @@
 """What to show, apart from how: the terminal and Markdown render the same blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_memeval.report.envelope import Interval
 
 MISSING = "-"
+NO_AXIS = "(no axis)"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,15 @@ class Note:
     items: Sequence[str] = ()
 
 
-Block = Heading | Grid | Note
+@dataclass(frozen=True)
+class Listing:
+    """A phrase for each of several names."""
+
+    label: str
+    entries: Mapping[str, str]
+
+
+Block = Heading | Grid | Note | Listing
 
 
 def share(value: float | None) -> str:
@@ -69,6 +78,10 @@ def dollars(cost: float | None) -> str:
     if cost is None:
         return "price unknown"
     return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+
+
+def causes(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{number:,} {cause.replace('_', ' ')}" for cause, number in counts.items())
 
 
 def first_few(items: Sequence[str], most: int) -> list[str]:

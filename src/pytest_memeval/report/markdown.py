@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.layout import Block, Grid, Heading, Note
+from pytest_memeval.report.layout import Block, Grid, Heading, Listing, Note
 from pytest_memeval.report.overview import overview
 from pytest_memeval.text import one_line, printable
 
@@ -24,7 +24,7 @@ def render(title: str, blocks: Iterable[Block]) -> str:
     parts = [f"## {escape(title)}\n"]
     previous: Block | None = None
     for block in blocks:
-        if not (isinstance(block, Note) and isinstance(previous, Note)):
+        if not (isinstance(block, Note | Listing) and isinstance(previous, Note | Listing)):
             parts.append("\n")
         match block:
             case Heading(heading, detail):
@@ -37,6 +37,9 @@ def render(title: str, blocks: Iterable[Block]) -> str:
                 if label:
                     parts.append(f"- **{escape(label)}:** {escape(text)}".rstrip() + "\n")
                 parts.append(_fenced(items) if items else "")
+            case Listing(label, entries):
+                parts.append(f"- **{escape(label)}:**\n")
+                parts += [f"  - {escape(name)}: {escape(text)}\n" for name, text in entries.items()]
         previous = block
     return "".join(parts)
 

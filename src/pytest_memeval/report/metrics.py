@@ -22,6 +22,7 @@ from pytest_memeval.scoring.result import ProbeIdentity, Result
 
 PASS_RATE = "pass_rate"
 ANSWER_PREFIX = "answer."
+ANSWER_ACCURACY = "answer.accuracy"
 RETRIEVAL_METRIC = re.compile(r"(?P<unit>\w+)\.(?P<formula>\w+)@(?P<k>[0-9]{1,9})")
 
 # The outcomes that count toward a pass rate, and what each counts as.
@@ -47,11 +48,14 @@ def values_of(results: Sequence[Result], name: str) -> list[float | None]:
     return values
 
 
+def is_untraced(result: Result) -> bool:
+    return result.outcome == "unsupported" and "unattributed_evidence" in result.warnings
+
+
 def _untraced(results: Sequence[Result], name: str) -> int:
     """How many results have gold for this retrieval figure, yet could not be measured."""
     if name == PASS_RATE:
-        skipped = (result for result in results if result.outcome == "unsupported")
-        return sum("unattributed_evidence" in result.warnings for result in skipped)
+        return sum(map(is_untraced, results))
     if RETRIEVAL_METRIC.fullmatch(name):
         return sum(r.scores.get(name, 0) is None for r in results if r.outcome != "errored")
     return 0
@@ -178,7 +182,7 @@ def metric_rows(
                 claim=claim,
                 protocol=_protocol(name, protocols),
                 basis=None if claim == "answer" else measured.basis,
-                bypassed=measured.bypassed(name),
+                bypassed=measured.bypassed(_formula(name, suite)),
                 **measured.by_run(values, runs),
             )
 
@@ -191,6 +195,13 @@ def _claim(name: str, suite: SuiteInfo) -> Claim:
     if name.startswith(ANSWER_PREFIX):
         return "answer"
     return "retrieval" if RETRIEVAL_METRIC.fullmatch(name) else suite.claim
+
+
+def _formula(name: str, suite: SuiteInfo) -> str:
+    """With no judge, a question passes when all its gold is found in the headline's unit."""
+    if (name, suite.claim) != (PASS_RATE, "retrieval"):
+        return name
+    return f"{suite.headline.partition('.')[0]}.recall_all@{suite.top_k}"
 
 
 def _protocol(name: str, protocols: Mapping[str, str]) -> str:

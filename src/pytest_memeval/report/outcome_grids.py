@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from pytest_memeval.report.arms import Arm
 from pytest_memeval.report.envelope import AxisFigure, Counts, Interval, Tally
-from pytest_memeval.report.layout import Grid, count, share, span
+from pytest_memeval.report.layout import NO_AXIS, Grid, count, share, span
 from pytest_memeval.report.metrics import PASS_RATE
 
 _ALWAYS = {"passed": "pass", "failed": "fail"}
 _IF_ANY = {"errored": "error", "unsupported": "skip", "not_run": "not run"}
-# A custom data set may give every question a type of its own.
-_MOST_TYPES = 20
 
 
 @dataclass(frozen=True)
@@ -31,16 +29,16 @@ def outcome_grids(arm: Arm, controls: Sequence[Arm]) -> Iterator[Grid]:
     totals = [
         _slice_line(f"all of {s.name}" if arm.suites[1:] else "all", total, arm, controls)
         for s in arm.suites
-        if (total := arm.total(s.name))
+        if (total := arm.counts(s.name))
     ]
     types = [
-        _slice_line(row.slice[suite.stratum], row, arm, controls)
-        for row in arm.own(arm.report.counts, suite.name)
-        if suite.stratum in row.slice
+        _slice_line(part[1], counts, arm, controls)
+        for part in arm.question_types(suite)
+        if (counts := arm.counts(suite.name, part))
     ]
-    if suite.stratum and suite.kind == "benchmark" and 0 < len(types) <= _MOST_TYPES:
+    if suite.stratum and types:
         yield _grid(suite.stratum.replace("_", " "), [*types, *totals], controls)
-        if named and suite.stratum != "axis":
+        if named:
             yield _grid("axis", named, controls)
     elif len(axes) == len(totals) == 1:
         yield _grid("axis", named or totals, controls)
@@ -51,7 +49,7 @@ def outcome_grids(arm: Arm, controls: Sequence[Arm]) -> Iterator[Grid]:
 def _axis_line(row: AxisFigure, controls: Sequence[Arm]) -> _Line:
     beside = [control.axes.get(row.axis) for control in controls]
     rates = [other.pass_rate if other else None for other in beside]
-    name = row.axis or "(no axis)"
+    name = row.axis or NO_AXIS
     return _Line(name, row.counts, row.pass_rate, row.interval, rates, row.baseline)
 
 

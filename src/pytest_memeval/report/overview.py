@@ -1,18 +1,21 @@
 """A report at a glance: what the scorecard and the Markdown summary say."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_memeval.report.arms import Arm, arms_of, pools_of
 from pytest_memeval.report.envelope import Metric, Report, SuiteInfo
-from pytest_memeval.report.gate_notes import gate_notes
+from pytest_memeval.report.gate_notes import gate_notes, probe_notes
 from pytest_memeval.report.layout import (
+    NO_AXIS,
     Block,
     Grid,
     Heading,
+    Listing,
     Note,
+    causes,
     count,
     dollars,
+    first_few,
     milliseconds,
     share,
     span,
@@ -24,6 +27,8 @@ from pytest_memeval.scoring.result import SUT_ARM
 from pytest_memeval.text import plural
 
 _SHOWN_METRICS = 12
+_SHOWN_RUNS = 10
+_SHOWN_FLAKY = 5
 
 
 def overview(report: Report) -> Iterator[Block]:
@@ -40,12 +45,18 @@ def overview(report: Report) -> Iterator[Block]:
     for warning in report.warnings:
         yield Note(f"warning {warning.code}", warning.message)
     yield from gate_notes(report.gates)
-    yield Note("status", status_text(report))
-    verdict = "passed" if report.verdict.passed else "FAILED."
-    yield Note("verdict", " ".join([verdict, *report.verdict.reasons]))
+    yield Note("status", _status_text(report))
+    yield Note("verdict", _verdict_text(report))
 
 
-def status_text(report: Report) -> str:
+def _verdict_text(report: Report) -> str:
+    if not report.verdict.passed:
+        return " ".join(["FAILED.", *report.verdict.reasons])
+    scored = any(row.passed or row.failed for row in report.counts if row.arm == SUT_ARM)
+    return "passed" if scored else "passed, but no probe was scored"
+
+
+def _status_text(report: Report) -> str:
     reasons = "; ".join(STATUS_REASONS.get(code, code) for code in report.status_reasons)
     return f"{report.status} ({reasons})" if reasons else report.status
 
@@ -73,7 +84,7 @@ def is_main(name: str, suite: SuiteInfo) -> bool:
 
 
 def main_metrics(arm: Arm, suite: SuiteInfo) -> list[Metric]:
-    """The headline first, then those of answers, then those in the headline's unit."""
+    """The headline first, then those of answers, its unit, and the units with most questions."""
     shown = [
         row
         for row in arm.wholes(suite.name)
@@ -88,6 +99,7 @@ def main_metrics(arm: Arm, suite: SuiteInfo) -> list[Metric]:
             row.name != suite.headline,
             not row.name.startswith(ANSWER_PREFIX),
             not row.name.startswith(unit),
+            -row.n if RETRIEVAL_METRIC.fullmatch(row.name) else 0,
         ),
     )
 
@@ -99,13 +111,31 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
     if shown := main_metrics(arm, suite):
         yield _metric_grid(shown[:_SHOWN_METRICS], controls)
     yield from outcome_grids(arm, controls)
-    causes: Counter[str] = Counter()
-    for row in arm.axes.values():
-        causes.update(row.counts.causes)
-    if causes:
-        listed = [f"{n:,} {cause.replace('_', ' ')}" for cause, n in causes.most_common()]
-        yield Note("causes", ", ".join(listed))
+    yield from _causes(arm)
+    yield from _repeats(arm)
     yield from _costs(arm, suite.name)
+
+
+def _causes(arm: Arm) -> Iterator[Block]:
+    suite = arm.suites[0]
+    if suite.kind == "benchmark":
+        if (total := arm.counts(suite.name)) and total.causes:
+            yield Note("causes", causes(total.causes))
+        return
+    found = {axis or NO_AXIS: row.counts.causes for axis, row in arm.axes.items()}
+    if entries := {axis: causes(counts) for axis, counts in found.items() if counts}:
+        yield Listing("causes", entries)
+
+
+def _repeats(arm: Arm) -> Iterator[Note]:
+    for suite in arm.suites:
+        row = arm.metric(suite.name, suite.deciding_metric)
+        if row and row.by_run and row.spread is not None:
+            label = f"{row.name}{f' of {suite.name}' if arm.suites[1:] else ''} by run"
+            values = first_few([share(value) for value in row.by_run], _SHOWN_RUNS)
+            yield Note(label, f"{', '.join(values)} (SD {row.spread:.3f})")
+    flaky = [row.id for suite in arm.suites for row in arm.own(arm.report.flaky, suite.name)]
+    yield from probe_notes({"flaky": flaky}, _SHOWN_FLAKY)
 
 
 def _metric_grid(shown: Sequence[Metric], controls: Sequence[Arm]) -> Grid:

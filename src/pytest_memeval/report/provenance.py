@@ -10,10 +10,10 @@ from pytest_memeval import __version__
 from pytest_memeval.contract import CONTRACT_VERSION
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.models.settings import identity
-from pytest_memeval.report.envelope import EngineInfo, RunInfo, SuiteInfo
+from pytest_memeval.report.envelope import Claim, EngineInfo, RunInfo, SuiteInfo
 from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
-from pytest_memeval.report.metrics import ANSWER_PREFIX, PASS_RATE, metric_names
+from pytest_memeval.report.metrics import ANSWER_ACCURACY, PASS_RATE, RETRIEVAL_METRIC, metric_names
 from pytest_memeval.report.scrub import scrub_data
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult, ProbeIdentity, Result
 from pytest_memeval.settings.model import Settings
@@ -79,7 +79,7 @@ def describe_suite(suite: Suite) -> SuiteInfo:
     return SuiteInfo(
         name=suite.name,
         kind=suite.kind,
-        claim="lifecycle" if suite.kind == "lifecycle" else "retrieval",
+        claim=_claim(suite),
         headline=suite.headline,
         tier=suite.tier,
         split=suite.split,
@@ -94,6 +94,13 @@ def describe_suite(suite: Suite) -> SuiteInfo:
         selected=0,
         departures=list(suite.departures),
     )
+
+
+def _claim(suite: Suite) -> Claim:
+    if suite.kind == "lifecycle":
+        return "lifecycle"
+    # A benchmark with a headline of its own, as StreamMemBench has, judges what was said.
+    return "retrieval" if RETRIEVAL_METRIC.fullmatch(suite.headline) else "answer"
 
 
 def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterator[SuiteInfo]:
@@ -117,7 +124,8 @@ def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterato
         info.details = scrub_data(loaded[name].details, facts.root)
         info.sample = list(facts.samples[name]) if name in facts.samples else None
         names = metric_names([probe for probe in planned if isinstance(probe, Result)])
-        if info.kind == "benchmark" and any(name.startswith(ANSWER_PREFIX) for name in names):
+        # With no judge, there are answer metrics but the outcomes still follow the retrieval.
+        if info.kind == "benchmark" and ANSWER_ACCURACY in names:
             info.claim = "answer"
         yield info
 

@@ -37,8 +37,8 @@ def drop_p_value(changes: Sequence[float]) -> float:
     if not moved:
         return 1.0
     scale = _STEPS / fsum(map(abs, moved))
-    # A whole scale keeps whole changes exact.
-    scale = scale // 1 or scale
+    # Whole changes, and recall's halves and thirds, stay exact, so that ties stay ties.
+    scale = scale // 60 * 60 or scale // 1 or scale
     steps = [max(1, round(abs(change) * scale)) for change in moved]
     gained = sum(step for step, change in zip(steps, moved, strict=True) if change > 0)
     # chances[total] is the chance that the changes that go up add to `total`.

@@ -32,9 +32,9 @@ def set_status(report: Report) -> None:
         suite.status_reasons = _in_order({*_of_protocol(suite, report), *_of_play(suite, report)})
         suite.status = "preliminary" if suite.status_reasons else "final"
     # The user's own tests may run beside a publishable suite without spoiling it.
-    deciding = [
-        suite for suite in report.suites if suite.name not in RESERVED_SUITES
-    ] or report.suites
+    deciding = [suite for suite in report.suites if suite.name not in RESERVED_SUITES]
+    if not any(suite.selected for suite in deciding):
+        deciding = [suite for suite in report.suites if suite.selected] or deciding
     reasons = {reason for suite in deciding for reason in suite.status_reasons}
     report.status_reasons = _in_order(reasons if deciding else {"nothing_measured"})
     report.status = "preliminary" if report.status_reasons else "final"

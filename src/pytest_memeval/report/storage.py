@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ REPORT_NAME = "report.json"
 
 def write_report(report: Report, path: Path) -> None:
     """One row to a line, so that `head`, `grep` and `diff` are of use."""
-    write_atomic(path, b"".join(map(str.encode, _pieces(report))))
+    content = BytesIO()
+    content.writelines(map(str.encode, _pieces(report)))
+    write_atomic(path, content.getvalue())
 
 
 def _pieces(report: Report) -> Iterator[str]:
@@ -40,7 +43,8 @@ def _as_json(row: BaseModel) -> str:
         return row.model_dump_json()
     except PydanticSerializationError:
         # A lone surrogate in some text must not cost the whole report.
-        return encodable(json.dumps(row.model_dump(), ensure_ascii=False, default=str))
+        text = encodable(json.dumps(row.model_dump(), ensure_ascii=False, default=str))
+        return row.model_validate(json.loads(text)).model_dump_json()
 
 
 def report_file(path: Path) -> Path:
@@ -48,9 +52,40 @@ def report_file(path: Path) -> Path:
     return path / REPORT_NAME if path.is_dir() else path
 
 
-def load_report(path: Path) -> Report:
+def load_report(path: Path, *, details: bool = True) -> Report:
+    """Without `details`, probes lack their timelines and evidence, which are most of a report."""
     path = report_file(path)
     data = _parse(path)
+    _check_version(data, path)
+    if not details and isinstance(data.get("probes"), list):
+        for probe in data["probes"]:
+            if isinstance(probe, dict):
+                probe.update(told=[], evidence=[])
+    try:
+        report = Report.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False, include_url=False)[0]
+        problem: str | None = f"{one_line('.'.join(map(str, first['loc'])), 100)}: {first['msg']}"
+    else:
+        if not (problem := next(_contradictions(report), None)):
+            return report
+    raise InputError(
+        f"{path}: not a valid report. At {problem}. Use the file as it was written, or run again."
+    )
+
+
+def _parse(path: Path) -> Any:
+    try:
+        # As bytes, since one emoji would make every character of a str take four.
+        content = read_text(path, limit=LARGEST_REPORT).encode()
+        return from_json(content, allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(
+            f"{path}: not valid JSON ({error}). Give a whole file that --memeval-report wrote."
+        ) from None
+
+
+def _check_version(data: object, path: Path) -> None:
     version = data.get("schema_version") if isinstance(data, dict) else None
     if type(version) is not int:
         raise InputError(
@@ -62,21 +97,17 @@ def load_report(path: Path) -> Report:
             f"{path}: written by a newer pytest-memeval (report schema {version}; this one reads "
             f"up to {SCHEMA_VERSION}). Upgrade with: pip install --upgrade pytest-memeval"
         )
-    try:
-        return Report.model_validate(data)
-    except ValidationError as error:
-        problem = error.errors(include_input=False, include_url=False)[0]
-    place = one_line(".".join(map(str, problem["loc"])), 100)
-    raise InputError(
-        f"{path}: not a valid report. At {place}: {problem['msg']}. "
-        "Use the file as it was written, or run again."
-    )
 
 
-def _parse(path: Path) -> Any:
-    try:
-        return from_json(read_text(path, limit=LARGEST_REPORT), allow_inf_nan=False)
-    except ValueError as error:
-        raise InputError(
-            f"{path}: not valid JSON ({error}). Give a whole file that --memeval-report wrote."
-        ) from None
+def _contradictions(report: Report) -> Iterator[str]:
+    """What the schema cannot check. A probe that is cut out would change a comparison unseen."""
+    suites = {suite.name for suite in report.suites}
+    for place, row in enumerate(report.axes):
+        if not row.suites or not suites.issuperset(row.suites):
+            yield f"axes.{place}.suites: the report has no such suite"
+    for place, probe in enumerate(report.probes):
+        if probe.suite not in suites:
+            yield f"probes.{place}.suite: the report has no such suite"
+    counted = sum(row.planned - row.not_run for row in report.counts if not row.slice)
+    if counted != len(report.probes):
+        yield f"probes: there are {len(report.probes):,}, but `counts` has {counted:,}"

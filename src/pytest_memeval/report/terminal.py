@@ -1,14 +1,13 @@
 """The scorecard, as plain lines for a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.layout import Block, Grid, Heading, Note
+from pytest_memeval.report.layout import MISSING, Block, Grid, Heading, Listing, Note
 from pytest_memeval.report.overview import overview
 from pytest_memeval.text import one_line, printable
 
-_GAP = "  "
 _LONGEST_NOTE = 2000
 _WIDEST_FIGURE = 16
 
@@ -33,27 +32,48 @@ def render(blocks: Iterable[Block], width: int = 80) -> list[str]:
             case Note(label, text, items):
                 lines += _wrapped(f"{label}: {text}" if label else text, width)
                 lines += [f"  {line}" for item in items for line in printable(item).split("\n")]
+            case Listing():
+                lines += _listing(block, width)
         previous = block
     return lines
 
 
-def _wrapped(text: str, width: int) -> list[str]:
+def _wrapped(text: str, width: int, first: str = "", others: str = "  ") -> list[str]:
     text = one_line(text, _LONGEST_NOTE)
-    return textwrap.wrap(text, width, subsequent_indent="  ", break_on_hyphens=False)
+    return textwrap.wrap(
+        text, width, initial_indent=first, subsequent_indent=others, break_on_hyphens=False
+    )
+
+
+def _listing(listing: Listing, width: int) -> Iterator[str]:
+    yield f"{listing.label}:"
+    names = [one_line(name, width // 2) for name in listing.entries]
+    column = max(map(len, names)) + 4
+    for name, text in zip(names, listing.entries.values(), strict=True):
+        yield from _wrapped(text, width, f"  {name}".ljust(column), " " * column)
 
 
 def _grid(grid: Grid, width: int) -> Iterator[str]:
     """Columns that do not fit go on below, under the same row names."""
-    rows = [grid.header, *grid.rows]
-    names = [one_line(row[0], width // 2) for row in rows]
-    name_width = max(map(len, names))
-    start = [name.ljust(name_width) for name in names]
-    lines = start
-    for column in range(1, len(grid.header)):
-        cells = [one_line(row[column], _WIDEST_FIGURE) for row in rows]
-        column_width = max(map(len, cells))
-        if len(lines[0]) + len(_GAP) + column_width > width:
-            yield from (*(line.rstrip() for line in lines), "")
-            lines = start
-        lines = [f"{a}{_GAP}{b.rjust(column_width)}" for a, b in zip(lines, cells, strict=True)]
-    yield from (line.rstrip() for line in lines)
+    names, *columns = zip(grid.header, *grid.rows, strict=True)
+    start = _aligned(names, width // 2, str.ljust)
+    figures = [_aligned(column, _WIDEST_FIGURE, str.rjust) for column in columns]
+    spare = width - sum(len(column[0]) for column in (start, *figures))
+    gap = " " if len(figures) <= spare < 2 * len(figures) else "  "
+    parts = [[start]]
+    for column in figures:
+        if len(gap.join(other[0] for other in (*parts[-1], column))) > width:
+            parts.append([start])
+        parts[-1].append(column)
+    for number, part in enumerate(parts):
+        rows = list(zip(*part, strict=True))
+        if number:
+            yield ""
+            rows = [row for row in rows if any(cell.strip() != MISSING for cell in row[1:])]
+        yield from (gap.join(row).rstrip() for row in rows)
+
+
+def _aligned(cells: Sequence[str], most: int, pad: Callable[[str, int], str]) -> list[str]:
+    shown = [one_line(cell, most) for cell in cells]
+    width = max(map(len, shown))
+    return [pad(cell, width) for cell in shown]

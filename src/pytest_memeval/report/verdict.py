@@ -6,6 +6,7 @@ from pytest_memeval.report.envelope import Report, Verdict
 from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
 from pytest_memeval.scoring.result import SUT_ARM
+from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.text import plural
 
 _GATE_NOUNS = {"baseline": "baseline", "floor": "floor", "compare": "comparison"}
@@ -28,5 +29,13 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
     for kind, gates in grouped(tripped, lambda gate: gate.kind).items():
         names = ", ".join(dict.fromkeys(gate.name for gate in gates))
         yield f"The {_GATE_NOUNS[kind]} gate failed: {names}."
+    # A comparison excuses the failures of a built-in suite, so it must be able to fail itself.
+    wholes = [gate for gate in report.gates if gate.kind == "compare" and gate.name == gate.suite]
+    untested = {gate.name for gate in wholes if gate.status == "underpowered"}
+    if listed := ", ".join(sorted(untested.difference(RESERVED_SUITES))):
+        yield (
+            f"The comparison gate has too few cases of {listed} to find any drop: "
+            "run more of the suite, or gate with a baseline."
+        )
     if missing := sum(probe.arm == SUT_ARM for probe in facts.not_run):
         yield f"The run ended with {plural(missing, 'probe')} not run."

@@ -2,6 +2,10 @@
 "use strict";
 
 const PAGE = 100;
+const TONES = new Map([
+  ...["gold", "expected"].map((note) => [note, "passed"]),
+  ...["stale", "expired", "leaked", "forgotten", "future"].map((note) => [note, "failed"]),
+]);
 const byId = (id) => document.getElementById(id);
 const { chunk, columns, rows } = JSON.parse(byId("index").textContent);
 const probes = rows.map((row, place) => {
@@ -43,7 +47,8 @@ function momentItem({ time, action, scope, text }, className) {
 }
 
 function evidenceItem({ text, note }) {
-  return element("li", "", note && element("span", "badge", note), element("span", "text", text));
+  const badge = note && element("span", `badge ${TONES.get(note) ?? ""}`, note);
+  return element("li", "", badge, element("span", "text", text));
 }
 
 function pairs(values, show) {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_memeval.report.envelope import AxisFigure, Interval, Metric, SuiteInfo, Tally
 from pytest_memeval.report.grouping import Slice, axis_order
-from pytest_memeval.report.layout import MISSING, share, span
+from pytest_memeval.report.layout import MISSING, NO_AXIS, causes, share, span
 from pytest_memeval.report.metrics import PASS_RATE
 from pytest_memeval.report.overview import main_metrics, suite_conditions, suite_title
 from pytest_memeval.report.page.charts import interval_bar, recall_charts
@@ -23,9 +23,11 @@ def pool_section(pool: str, series: Sequence[Series], anchor: str) -> Markup:
     return tag(
         "section",
         tag("h2", " + ".join(titles), " ", minor("; ".join(filter(None, conditions)))),
+        tag("p", "Each figure has its 95% interval, drawn on a scale from 0 to 1.", class_="minor"),
         _metrics_table("Main metrics", suite, list(names), series) if names else None,
         [tag("h3", "Recall against k"), tag("div", charts, class_="charts")] if charts else None,
-        tag("h3", "Pass rate by axis ", minor("with 95% intervals")),
+        _types_table(suite, series),
+        tag("h3", "Pass rate by axis"),
         _axes_table(pool, suites, series),
         (_more(suite, series, named=len(suites) > 1) for suite in suites),
         id=anchor,
@@ -56,16 +58,19 @@ def _tally(counts: Tally) -> Markup:
 def _axis_cell(row: AxisFigure | None, one: Series) -> Content:
     if row is None:
         return MISSING
-    causes = [f"{n:,} {cause.replace('_', ' ')}" for cause, n in row.counts.causes.items()]
-    listed = tag("div", ", ".join(causes), class_="causes") if causes and one.arm.tested else None
-    return _figure(row.pass_rate, row.interval, one, _tally(row.counts), listed)
+    return _figure(row.pass_rate, row.interval, one, _tally(row.counts), _causes(row.counts, one))
+
+
+def _causes(counts: Tally, one: Series) -> Content:
+    shown = counts.causes and one.arm.tested
+    return tag("div", causes(counts.causes), class_="causes") if shown else None
 
 
 def _axes_table(pool: str, suites: Sequence[SuiteInfo], series: Sequence[Series]) -> Markup:
     recorded = [one for one in series if any(r.baseline is not None for r in one.arm.axes.values())]
     rows: list[list[Content]] = []
     for axis in sorted({axis for one in series for axis in one.arm.axes}, key=axis_order):
-        link = tag("a", axis or "no axis", href="#probes", data_pool=pool, data_axis=axis or "")
+        link = tag("a", axis or NO_AXIS, href="#probes", data_pool=pool, data_axis=axis or "")
         about = AXES.get(axis or "") if suites[0].kind == "lifecycle" else None
         baselines = [one.arm.axes.get(axis) for one in recorded]
         rows.append(
@@ -76,16 +81,35 @@ def _axes_table(pool: str, suites: Sequence[SuiteInfo], series: Sequence[Series]
             ]
         )
     for suite in suites if len(rows) > 1 or len(suites) > 1 else ():
-        cells = [_total_cell(suite, one) for one in series]
+        cells = [_outcome_cell(suite, None, one) for one in series]
         rows.append([f"all of {suite.name}", *cells, *[""] * len(recorded)])
     header: list[Content] = ["Axis", *(one.heading() for one in series)]
     header += [["Baseline ", minor(one.label)] for one in recorded]
     return table(f"Axes of {pool}", header, rows, "figures")
 
 
-def _total_cell(suite: SuiteInfo, one: Series) -> Content:
-    total, row = one.arm.total(suite.name), one.arm.metric(suite.name, PASS_RATE)
-    return _figure(row.value, row.interval, one, _tally(total)) if total and row else MISSING
+def _types_table(suite: SuiteInfo, series: Sequence[Series]) -> Content:
+    parts = dict.fromkeys(part for one in series for part in one.arm.question_types(suite))
+    if not parts:
+        return None
+    rows = ([part[1], *(_outcome_cell(suite, part, one) for one in series)] for part in parts)
+    name = str(suite.stratum).replace("_", " ")
+    header: list[Content] = [name.capitalize(), *(one.heading() for one in series)]
+    title = f"Pass rate by {name}"
+    return [tag("h3", title), table(f"{title} of {suite.name}", header, rows, "figures")]
+
+
+def _outcome_cell(suite: SuiteInfo, part: Slice, one: Series) -> Content:
+    counts, row = one.arm.counts(suite.name, part), one.arm.metric(suite.name, PASS_RATE, part)
+    if not (counts and row):
+        return MISSING
+    spread = None if row.spread is None else tag("div", _spread(row), class_="minor")
+    listed = _causes(counts, one) if part else None
+    return _figure(row.value, row.interval, one, _tally(counts), spread, listed)
+
+
+def _spread(row: Metric) -> str | None:
+    return None if row.spread is None else f"run SD {row.spread:.3f}"
 
 
 def _metric_cell(row: Metric | None, one: Series) -> Content:
@@ -93,7 +117,7 @@ def _metric_cell(row: Metric | None, one: Series) -> Content:
         return MISSING
     notes = [
         f"n = {row.n:,}" if row.n else None,
-        f"run SD {row.spread:.3f}" if row.spread is not None else None,
+        _spread(row),
         f"{row.protocol} formula" if row.protocol != "ours" else None,
         f"basis: {row.basis}" if row.basis not in (None, "source_ids") else None,
     ]

@@ -53,6 +53,7 @@ def _card(report: Report, label: str) -> Markup:
         tag("ul", warnings, class_="warnings", aria_label="Warnings") if warnings else None,
         _gates(report.gates),
         _errors(report),
+        _flaky(report),
         folded("How this run was made", _provenance(report)),
         class_="card",
     )
@@ -91,6 +92,16 @@ def _errors(report: Report) -> Content:
     title = f"{plural(len(report.errors), 'case')} errored"
     title += f"; the first {_SHOWN_ERRORS}" if report.errors[_SHOWN_ERRORS:] else ""
     return folded(title, shown) if report.errors else None
+
+
+def _flaky(report: Report) -> Content:
+    lines = [
+        f"{row.id} on {row.engine}: {', '.join(row.outcomes)}"
+        for row in report.flaky
+        if row.arm == SUT_ARM
+    ]
+    listed = tag("pre", "\n".join(first_few(lines, _SHOWN_PROBES)))
+    return folded(plural(len(lines), "flaky probe"), listed) if lines else None
 
 
 def _provenance(report: Report) -> Markup:

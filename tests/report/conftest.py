@@ -1,0 +1,25 @@
+import pytest
+
+# pytester forgets what a run in this process imports. numpy cannot be imported twice, and the
+# rest would be slow to.
+import pytest_memeval.adapters.bm25
+import pytest_memeval.plugin.activation
+import pytest_memeval.plugin.controller
+import pytest_memeval.report.comparison
+import pytest_memeval.suites.benchmarks.custom
+import pytest_memeval.suites.scenarios.files  # noqa: F401
+from tests.report.scratch import Scratch
+
+
+@pytest.fixture
+def scratch(pytester, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    for name in ("CI", "LUCK", "NOISE", "MISSES", "RAISES", "DECLINES", "STALLS", "PREFIX"):
+        monkeypatch.delenv(name, raising=False)
+    return Scratch(pytester, capsys)
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """As if from a wheel. test_status.py has one run from a real one."""
+    monkeypatch.setattr("pytest_memeval.report.provenance.is_editable_install", lambda: False)
