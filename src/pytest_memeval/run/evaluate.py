@@ -16,11 +16,12 @@ from pytest_memeval.run.runner import Runner, may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
 from pytest_memeval.scoring.result import CaseResult
 from pytest_memeval.settings.load import settings_from
+from pytest_memeval.suites.loading import SCENARIO_SUFFIXES
 
 
 def evaluate(
     adapter: object,
-    suite: str | Sequence[str] = "lifecycle",
+    suite: str | Path | Sequence[str | Path] = "lifecycle",
     *,
     name: str | None = None,
     **settings: Any,
@@ -28,17 +29,23 @@ def evaluate(
     """Run `suite` on `adapter`, and give the report that pytest would write.
 
     `adapter` is an adapter, or what --memeval-sut takes for a built-in engine, a command or a
-    URL. `name` is what the report calls an adapter. `settings` are the keys of memeval.toml, such
-    as `data`, `top_k` or `against`. No settings file or baseline is read, and no file is written
-    unless `report` or `markdown` names one. Raises InputError for a bad setting or data file.
+    URL. `suite` is NAME[:TIER] or a scenario file, or a list of those. `name` is what the report
+    calls an adapter. `settings` are the keys of memeval.toml, such as `data`, `top_k` or
+    `against`. No settings file or baseline is read, and no file is written unless `report` or
+    `markdown` names one. Raises InputError for a bad setting or data file.
     """
     stopwatch = Stopwatch()
     root = Path.cwd()
-    chosen = settings_from({**settings, "suite": suite}, root, "evaluate()")
+    choices = [str(choice) for choice in ([suite] if isinstance(suite, str | Path) else suite)]
+    files = dict.fromkeys(c for c in choices if c.lower().endswith(SCENARIO_SUFFIXES))
+    names = [choice for choice in choices if choice not in files]
+    chosen = settings_from({**settings, "suite": names}, root, "evaluate()")
     given = adapter if isinstance(adapter, str) else name or type(adapter).__name__
     plan = make_plan(chosen, [given], root)
     check_gate_settings(chosen, plan.suites)
     jobs = plan.jobs()
+    for file in files:
+        jobs += plan.jobs_of(plan.load_scenarios(root / file))
     cases: list[CaseResult] = []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="memeval-")))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -92,7 +93,8 @@ class Plan:
 
         request = _request(self.settings, self.root, OWN_SCENARIOS, None, None)
         # Two files may use one name, so a case's id starts with its file's path.
-        place = Path(os.path.relpath(path, self.root)).as_posix().rsplit(".", 2)[0]
+        relative = Path(os.path.relpath(path, self.root)).as_posix()
+        place = re.sub(r"(?i)(\.memeval)?\.ya?ml$", "", relative)
         repeats = []
         for seed in range(request.seed, request.seed + self.settings.runs):
             suite = load_files([path], replace(request, seed=seed))

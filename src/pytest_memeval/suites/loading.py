@@ -15,7 +15,7 @@ from pytest_memeval.suites.suite import Suite, SuiteLoader, SuiteRequest
 SuiteSource = str | os.PathLike[str] | Callable[[], str | os.PathLike[str]]
 AddedSuites = Mapping[str, SuiteSource]
 
-_SCENARIO_SUFFIXES = (".yaml", ".yml")
+SCENARIO_SUFFIXES = (".yaml", ".yml")
 
 
 def parse_choice(choice: str, added: AddedSuites) -> tuple[str, str | None]:
@@ -43,10 +43,10 @@ def load_suite(request: SuiteRequest, added: AddedSuites) -> Suite:
         raise InputError(f"The suite {request.name!r} has no tiers. Leave out ':{request.tier}'.")
     source = added[request.name]
     path = request.data or Path(source() if callable(source) else source)
-    if path.is_dir() or path.suffix.lower() in _SCENARIO_SUFFIXES:
+    if path.is_dir() or path.suffix.lower() in SCENARIO_SUFFIXES:
         from pytest_memeval.suites.scenarios.files import load_files
 
-        files = [p for p in path.rglob("*") if p.suffix.lower() in _SCENARIO_SUFFIXES] or [path]
+        files = [p for p in path.rglob("*") if p.suffix.lower() in SCENARIO_SUFFIXES] or [path]
         suite = load_files(sorted(files), replace(request, data=None))
     else:
         suite = _builtin_loader("custom")(replace(request, data=path))
