@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_memeval import Evidence
+from pytest_memeval import Evidence, evaluate
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.play.recording import Recording, Reply
 from pytest_memeval.scoring.citations import Citations
@@ -240,3 +240,17 @@ def test_rhelm_shows_and_resolves_what_upstream_does(real_file):
         assert files == set(row["resolved_files"])
         lists = [e for e in row["supporting_evidence"] if e[4] == "-" and "," in e]
         assert ids["turn"] == {*row["resolved_turns"], *(t for e in lists for t in e.split(","))}
+
+
+@pytest.mark.slow
+def test_locomo_official_keeps_a_perfect_retriever_below_1(real_file):
+    data, shares = real_file("data/locomo/data/locomo10.json"), []
+    for record in read_json(data):
+        sessions = (value for value in record["conversation"].values() if isinstance(value, list))
+        turns = {turn["dia_id"] for session in sessions for turn in session}
+        for listed in (qa["evidence"] for qa in record["qa"]):
+            shares.append(sum(entry in turns for entry in listed) / max(len(listed), 1))
+    report = evaluate("full_context", "locomo", data=data, profile="official", top_k=1000)
+    row = whole_suite(report.model_dump())["turn.recall@1000"]
+    assert (row["value"], row["n"]) == (close_to(sum(shares) / 1986), 1986)
+    assert 0.99 < row["value"] < 1
