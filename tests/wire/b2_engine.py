@@ -5,6 +5,7 @@ It writes each message to FOLDER/log, and its own and a helper's process ids to 
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -101,7 +102,8 @@ class Engine:
         with open(self.file) as file:
             rows = [row for row in map(json.loads, file) if row["owner"] == self.owner]
         rows = [row for row in rows if row["created_at"] <= message["timestamp"]]
-        rows.sort(key=lambda row: -sum(word in str(row) for word in message["query"].split()))
+        words = re.findall(r"\w{3,}", message["query"])
+        rows.sort(key=lambda row: -sum(w in row.get("content", row.get("value")) for w in words))
         return {"op": "query_result", "evidence": rows[: message["top_k"]]}
 
     def shutdown(self, message):

@@ -1,9 +1,11 @@
 """Each mistake that the suite explains is made on purpose, and must be the one that it names."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
+from rank_bm25 import BM25Okapi
 
 from pytest_memeval import Evidence, Fact, InputError, Refused, evaluate
 from pytest_memeval.suites.conformance import mistakes
@@ -97,7 +99,7 @@ FAULTS = {
     "forget_erases_too_much": ({"forget": lambda self, _: keep(self, [])}, "forget::by_id"),
     "forget_all_leaves_data": ({"forget": forget_by_id_only}, "forget_scope::without_ids"),
     "export_incomplete": (
-        {"export": lambda self, request: sound.export(self, request)[:5]},
+        {"export": lambda self, request: sound.export(self, request)[:10]},
         "export::is_whole",
     ),
     "restart_loses_data": ({"restart": sound.reset}, "restart::keeps_data"),
@@ -179,6 +181,19 @@ def test_an_adapter_of_three_methods_that_rewrites_is_not_blamed():
     assert not with_outcome(results, "failed", "errored")
     assert results["scopes::users_are_apart"].reason == 'the adapter needs "scopes" in `features`'
     assert results["round_trip::times_are_simulated"].outcome == "unsupported"
+
+
+def test_textbook_bm25_is_not_blamed_for_a_small_store():
+    class Okapi(Notebook):
+        def query(self, query):
+            rows = [row for row in self.rows if self.sees(row, query)]
+            corpus = [re.findall(r"\w+", row.text) for row in rows]
+            asked = re.findall(r"\w+", query.text)
+            scores = BM25Okapi(corpus).get_scores(asked) if rows else []
+            ranked = sorted(zip(scores, rows, strict=True), key=lambda pair: -pair[0])
+            return [self.evidence(row) for score, row in ranked[: query.top_k] if score > 0]
+
+    assert not with_outcome(conformance(Okapi()), "failed", "errored")
 
 
 def test_history_may_hold_an_expired_fact():

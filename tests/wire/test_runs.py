@@ -28,10 +28,10 @@ CONFORMANCE = "--memeval-suite=conformance"
 
 def test_each_worker_has_one_child_and_the_results_are_the_same(pytester):
     folders = [pytester.mkdir(name) for name in ("serial", "parallel")]
-    _, serial = run_pytest(pytester, f"--memeval-sut={b2_engine(folders[0])}", "-m", "correction")
-    _, parallel = run_pytest(
-        pytester, f"--memeval-sut={b2_engine(folders[1])}", "-m", "correction", "-n2"
-    )
+    # No case of these restarts the engine.
+    smoke = "--memeval-suite=lifecycle:smoke", "-m", "correction or temporal or privacy_scope"
+    _, serial = run_pytest(pytester, f"--memeval-sut={b2_engine(folders[0])}", *smoke)
+    _, parallel = run_pytest(pytester, f"--memeval-sut={b2_engine(folders[1])}", *smoke, "-n2")
     assert parallel == serial
     assert "passed" in serial.values()
     for workers, folder in enumerate(folders, 1):

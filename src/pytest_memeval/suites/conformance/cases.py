@@ -118,12 +118,14 @@ def _reset() -> Case:
 
 def _top_k() -> Case:
     script = Script("top_k")
-    script.tell(*COUSINS)
-    read = script.ask(Statement("cousin", ""), top_k=2)
+    # Fewer than half of the texts, or BM25 would give their word no weight.
+    cousins, about = COUSINS[:3], Statement("cousin", "")
+    script.tell(*cousins, DOG, BOAT)
+    control, read = script.ask(about), script.ask(about, top_k=2)
     script.expect(
         "is_respected",
         "A query returns no more than query.top_k items.",
-        HasAny(tuple((read, cousin.value) for cousin in COUSINS), mistakes.CONTROL_MISSING),
+        HasAny(tuple((control, cousin.value) for cousin in cousins), mistakes.CONTROL_MISSING),
         AtMost(read, 2, mistakes.TOP_K_IGNORED),
     )
     return script.case()
@@ -277,9 +279,11 @@ def _forget_scope() -> Case:
 def _export() -> Case:
     script = Script("export")
     # More than top-k, which an export made from a query would stop at.
-    statements = (DOG, BOAT, DENTIST, STREET, CHOIR, COUSINS[0])
-    script.tell(*statements)
-    read, export = script.ask(DOG), script.export()
+    statements = (DOG, BOAT, DENTIST, STREET, CHOIR, *COUSINS)
+    script.tell(DOG)
+    read = script.ask(DOG)
+    script.tell(*statements[1:])
+    export = script.export()
     script.expect(
         "is_whole",
         "export() gives all that the scope holds.",

@@ -4,11 +4,26 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from pytest_memeval.contract import Event, Fact, Query, Request, Scope
-from pytest_memeval.suites.case import Ask, Case, Export, Ingest, Probe, ProbeRef, Step, Write
+from pytest_memeval.suites.case import (
+    Ask,
+    Case,
+    Export,
+    Ingest,
+    Probe,
+    ProbeRef,
+    Reset,
+    Step,
+    Write,
+)
 from pytest_memeval.suites.conformance.rules import Demand, Rule, Several
 
-TOP_K = 5
+# Room for all that a scope holds, so that an engine need not rank well to be checked.
+TOP_K = 10
 ADA = Scope(user="ada")
+
+# Each scope is told these first. In a store of one or two texts, TF-IDF and BM25 weigh every
+# word at zero, and a sound adapter would find nothing.
+_BACKGROUND = {"breakfast": "I eat porridge for breakfast.", "commute": "I cycle to work."}
 
 
 class Statement(NamedTuple):
@@ -34,8 +49,11 @@ class Script:
         self._steps: list[Step] = []
         self._probes: list[Probe] = []
         self._writes = False
+        self._begun: set[Scope] = set()
 
     def add(self, step: Step) -> None:
+        if isinstance(step, Reset):
+            self._begun.clear()
         self._steps.append(step)
         self.now += timedelta(minutes=1)
 
@@ -43,15 +61,19 @@ class Script:
         self.now += timedelta(days=days)
 
     def tell(self, *statements: Statement, scope: Scope = ADA) -> None:
-        session = f"session-{len(self._steps)}"
-        events = (
-            Event(id=one.value, text=one.text, time=self.now, scope=scope, session=session)
-            for one in statements
-        )
-        self.add(Ingest(tuple(events)))
+        if scope not in self._begun:
+            self._begun.add(scope)
+            self._ingest({f"{k}-{len(self._steps)}": v for k, v in _BACKGROUND.items()}, scope)
+        self._ingest({one.value: one.text for one in statements}, scope)
 
     def write(self, statement: Statement, expires: datetime | None = None) -> None:
         self._writes = True
+        if ADA not in self._begun:
+            self._begun.add(ADA)
+            for key, text in _BACKGROUND.items():
+                self.add(
+                    Write(Fact(id=key, key=key, value=text, text=text, time=self.now, scope=ADA))
+                )
         fact = Fact(
             id=statement.value,
             key=statement.subject,
@@ -103,3 +125,11 @@ class Script:
 
     def case(self) -> Case:
         return Case(id=self._name, steps=tuple(self._steps), probes=tuple(self._probes))
+
+    def _ingest(self, texts: dict[str, str], scope: Scope) -> None:
+        session = f"session-{len(self._steps)}"
+        events = (
+            Event(id=id, text=text, time=self.now, scope=scope, session=session)
+            for id, text in texts.items()
+        )
+        self.add(Ingest(tuple(events)))
