@@ -1,5 +1,6 @@
 """--memeval-shrink."""
 
+import re
 import shlex
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.run.shrink.search import reductions
+from pytest_memeval.scoring.diagnosis import CAUSES
 from tests.debug import engines
 from tests.debug.support import shrunk_failures
 from tests.lifecycle.support import own_suite
@@ -228,3 +230,9 @@ def test_an_excused_failure_is_not_shrunk(project):
     options = ("--memeval-sut=words", "--memeval-shrink", "--snapshot-update")
     project.run("moving.memeval.yaml", *options).assert_outcomes(xfailed=1)
     assert not list(project.path.glob(".memeval/*/shrunk"))
+
+
+def test_the_docs_explain_every_diagnosis_in_its_order(pytestconfig):
+    page = (pytestconfig.rootpath / "docs/debugging.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)
+    assert listed == list(dict.fromkeys([*CAUSES, "answered_wrongly"]))
