@@ -5,7 +5,7 @@
 Each run is a real pytest process on a generated participant. The largest is the size of one in the
 release: 560 segments and 1,400 anchors. `recent` answers in constant time, so its figures are the
 harness's own, and they must stay linear. `recent_export` adds `export`, which returns the whole
-memory twice for each segment.
+memory twice for each segment. A built-in engine may be named too.
 """
 
 import os
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tests.stream.support import anchor, segment, write_day
 
-ENGINES = ("recent", "recent_export", "bm25")
+ENGINES = ("recent", "recent_export")
 SEGMENTS = (1, 140, 280, 560)
 SEGMENTS_PER_DAY = 80
 LINES_PER_SEGMENT = 50
