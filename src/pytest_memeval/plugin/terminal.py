@@ -1,5 +1,6 @@
 """What the run prints: a header, a readable number of failures, and the scorecard."""
 
+from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -111,11 +112,22 @@ class Terminal:
         if distinct:
             ours = _without_repeated_errors(ours)
         if not verbose:
-            # Errors and regressions matter more than what has always failed.
-            ours.sort(key=lambda r: not str(r.longrepr).startswith(("Errored", "Regressed")))
-            ours = ours[:most]
+            ours = self._most_telling_first(ours)[:most]
         kept = set(map(id, ours))
         return [r for r in self._failed if id(r) in kept or not isinstance(r.longrepr, _Failure)]
+
+    def _most_telling_first(self, reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
+        """Errors and regressions, then a probe of each axis in turn, each from another case."""
+        seen: Counter[object] = Counter()
+
+        def rank(report: pytest.TestReport) -> tuple[bool, int, int]:
+            found = self._state.node_ids.find(report.nodeid)
+            case, axis = (found[0].case.cluster, (found[1].axis,)) if found else (None, ())
+            seen.update([case, axis])
+            is_news = str(report.longrepr).startswith(("Errored", "Regressed"))
+            return not is_news, seen[case], seen[axis]
+
+        return sorted(reports, key=rank)
 
     def _print_scorecard(self) -> None:
         if self.report is None:
