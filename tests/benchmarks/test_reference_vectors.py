@@ -5,8 +5,11 @@ import pytest
 from pytest_memeval import Evidence, evaluate
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.play.recording import Recording, Reply
+from pytest_memeval.report.envelope import SuiteInfo
+from pytest_memeval.report.metrics import metric_rows
 from pytest_memeval.scoring.citations import Citations
 from pytest_memeval.scoring.rank_metrics import distinct_metrics
+from pytest_memeval.scoring.result import Result
 from pytest_memeval.scoring.retrieval import score_retrieval
 from pytest_memeval.scoring.retrieval_scores import retrieval_scores
 from pytest_memeval.suites.benchmarks.gold import Gold
@@ -254,3 +257,26 @@ def test_locomo_official_keeps_a_perfect_retriever_below_1(real_file):
     row = whole_suite(report.model_dump())["turn.recall@1000"]
     assert (row["value"], row["n"]) == (close_to(sum(shares) / 1986), 1986)
     assert 0.99 < row["value"] < 1
+
+
+def test_beam_abilities_are_averaged_as_upstream_reports_them(real_file):
+    reference = read_json(real_file("reference/beam_metrics.json"))["report"]
+    results = [
+        Result(
+            id=f"beam::{chat}::{ability}-{place}",
+            suite="beam",
+            case=chat,
+            engine="engine",
+            tags={"question_type": ability},
+            outcome="passed",
+            scores={"answer.score": marks.get("tau_norm", marks["llm_judge_score"])},
+        )
+        for chat, abilities in reference["per_conversation"].items()
+        for ability, questions in abilities.items()
+        for place, marks in enumerate(questions)
+    ]
+    counts = dict.fromkeys(("probes", "selected"), len(results))
+    suite = SuiteInfo(name="beam", kind="benchmark", claim="answer", headline="x", **counts)
+    rows = (row for row in metric_rows(results, suite, {}, 1) if row.name == "answer.score")
+    means = {row.slice["question_type"]: row.value for row in rows if row.slice}
+    assert means == close_to(reference["expected"])

@@ -199,6 +199,12 @@ def test_locomo_with_a_case_per_question_gives_the_same_figures():
     assert apart["metrics"] == usual["metrics"]
 
 
+def test_gold_is_in_the_order_told_whatever_order_the_file_lists_it_in(tmp_path):
+    data = copy_smoke("custom", tmp_path)
+    edit(data, lambda records: records[1]["questions"][0].update(evidence=["s2:3", "s1:1", "s2:3"]))
+    assert golds_of(load("custom", data))["garden", "q1"].event_ids == ("s1:1", "s2:3")
+
+
 def test_rhelm_is_scored_by_turn_section_and_document_and_sliced_by_source():
     golds = {probe: gold.ids for (_, probe), gold in golds_of(load("rhelm")).items()}
     report = "02_report_task_4e5f6a7b.html"
@@ -249,6 +255,7 @@ class FiltersAfterSearch(Bm25):
         return [hit for hit in hits if self.owners[hit.source_ids[0]] == query.scope]
 
 
+@pytest.mark.slow
 def test_a_shared_store_shows_what_one_index_costs(real_file):
     data = real_file("data/longmemeval/longmemeval_oracle_sample_seed_42.json")
     suites = (load("longmemeval", data, shared_store=shared) for shared in (False, True))

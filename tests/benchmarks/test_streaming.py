@@ -60,6 +60,7 @@ def test_a_record_past_the_limit_is_refused(tmp_path):
         list(RecordFile(path, largest=1000))
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(tmp_path):
     record = read_json(SMOKE / "longmemeval.json")[0]
     record["haystack_sessions"][0][1]["content"] = "word " * 20_000

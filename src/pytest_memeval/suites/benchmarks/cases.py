@@ -87,8 +87,8 @@ class _Builder:
     def __init__(self, protocol: Protocol, scope: Scope, prefix: str) -> None:
         self._protocol, self._scope, self._prefix = protocol, scope, prefix
         self._units: dict[str, dict[str, str]] = defaultdict(dict)
-        # Message id -> the id of the event that holds it.
-        self._holders: dict[str, str] = {}
+        # Message id -> the place in the history, and the id, of the event that holds it.
+        self._holders: dict[str, tuple[int, str]] = {}
 
     def build(self, entry: Entry) -> Case:
         history = entry.read()
@@ -138,8 +138,9 @@ class _Builder:
             events.append(event)
             for unit, name in message.units.items():
                 self._units[unit][event.id] = prefix + name
+            holder = len(self._holders), event.id
             for part in parts:
-                self._holders[part.id] = event.id
+                self._holders[part.id] = holder
         return Ingest(tuple(events)) if events else None
 
     def _merged(self, session: Session) -> list[tuple[Message, Sequence[Message]]]:
@@ -172,7 +173,7 @@ class _Builder:
     def _gold(self, question: Question, candidates: Mapping[str, int]) -> Gold:
         prefix = self._prefix
         holders = (self._holders.get(message.id) for message in question.evidence)
-        events = tuple(dict.fromkeys(filter(None, holders)))
+        events = tuple([event for _, event in sorted(set(filter(None, holders)))])
         ids = {
             unit: frozenset([names[event] for event in events if event in names])
             for unit, names in self._units.items()

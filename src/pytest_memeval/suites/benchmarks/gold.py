@@ -34,7 +34,7 @@ class Gold:
     unit: str
     # For each unit in `Case.units`, the ids to find. Empty when there is nothing to find.
     ids: Mapping[str, frozenset[str]]
-    # The events that hold the answer, in order, for the gold-evidence control.
+    # The events that hold the answer, as they were told, for the gold-evidence control.
     event_ids: tuple[str, ...] = ()
     answer: GoldAnswer | None = None
     formula: Formula = "ours"
