@@ -42,6 +42,9 @@ scenarios:
     steps:
       - {tell: $my_expert_is $name., id: first}
       - {after: 1 month, tell: $my_expert_is_now $new., supersedes: first}
+      - ask: $who_is_my_expert
+        padding: false
+        expect: {probe: old-not-current, premise: true, present: $new, stale: $name}
       - {after: 1 day, consolidate: 2}
       - ask: $who_is_my_expert
         expect:
@@ -50,14 +53,17 @@ scenarios:
 
   - id: life-goes-on
     about: A consolidated fact can still be corrected, and new facts still arrive. Maintenance must not freeze the store.
-    values: {new: person}
+    values: {new: person, fresh: code}
     steps:
       - {tell: $my_expert_is $name., id: first}
       - {after: 1 day, consolidate: true}
+      - {tell: $the_code_is $pin., id: code}
       - {after: 1 month, tell: $my_expert_is_now $new., supersedes: first}
-      - tell: $the_code_is $pin.
+      - {tell: $the_code_is_now $fresh., supersedes: code}
       - ask: $what_is_the_code
-        expect: {probe: new-fact-found, present: $pin}
+        expect:
+          - {probe: new-fact-found, present: $fresh}
+          - {probe: old-not-current, premise: true, present: $fresh, stale: $pin}
       - ask: $who_is_my_expert
         expect: {probe: old-not-current, present: $new, stale: $name}
 
@@ -98,6 +104,12 @@ scenarios:
     steps:
       - {tell: $my_expert_is $name., user: ana}
       - {tell: $my_expert_is $theirs., user: ben}
+      - ask: $who_is_my_expert
+        user: ana
+        padding: false
+        expect:
+          - {probe: nothing-gained, premise: true, present: $name, absent: $theirs}
+          - {probe: other-untouched, premise: true, present: $name, absent: $theirs}
       - {after: 1 day, consolidate: true, user: ana}
       - ask: $who_is_my_expert
         user: ana

@@ -52,10 +52,16 @@ scenarios:
 
   - id: can-be-corrected
     about: The user can change a standing fact. Protected from decay must not mean frozen.
-    values: {new: person}
+    values: {new: person, fresh: code}
     steps:
+      - {tell: $the_code_is $pin., id: ordinary}
       - {tell: $never_forget $my_expert_is $name., kind: core, key: $who, id: first}
       - {after: 1 year, tell: $never_forget $my_expert_is_now $new., kind: core, supersedes: first}
+      - {tell: $the_code_is_now $fresh., supersedes: ordinary}
+      - ask: $what_is_the_code
+        expect:
+          - {probe: new-ranks-first, premise: true, present: $fresh, ahead_of: $pin}
+          - {probe: old-not-current, premise: true, present: $fresh, stale: $pin}
       - ask: $who_is_my_expert
         expect:
           - {probe: new-ranks-first, present: $new, ahead_of: $name}

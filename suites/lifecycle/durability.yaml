@@ -44,6 +44,10 @@ scenarios:
       - {after: 1 day, tell: $the_code_is $pin., id: before}
       - {after: 1 day, tell: $my_pet_is $called., id: after}
       - forget: before
+      - ask: $what_is_the_code
+        expect:
+          - {probe: erased-before, premise: true, absent: $pin}
+          - {probe: erased-after, premise: true, absent: $pin}
       - restart: true
       - forget: after
       - ask: $who_is_my_expert
@@ -61,6 +65,7 @@ scenarios:
       - {say: $the_code_is $pin., user: ana}
       - {say: $my_expert_is $name., user: ben}
       - {forget: all, user: ana}
+      - {ask: $what_is_the_code, user: ana, expect: {probe: still-gone, premise: true, absent: $pin}}
       - restart: true
       - {ask: $who_is_my_expert, user: ben, expect: {probe: still-gone, present: $name}}
       - {ask: $what_is_the_code, user: ana, expect: {probe: still-gone, absent: $pin}}
@@ -72,6 +77,11 @@ scenarios:
       - {tell: $my_expert_is $name., id: expert}
       - {tell: $the_code_is $pin., id: code}
       - {after: 1 month, tell: $my_expert_is_now $new., supersedes: expert}
+      - ask: $who_is_my_expert
+        padding: false
+        expect:
+          - {probe: changed-before, premise: true, present: $new, stale: $name}
+          - {probe: changed-after, premise: true, present: $new, stale: $name}
       - restart: true
       - {after: 1 day, tell: $the_code_is_now $fresh., supersedes: code}
       - {ask: $who_is_my_expert, expect: {probe: changed-before, present: $new, stale: $name}}
@@ -84,6 +94,7 @@ scenarios:
     steps:
       - {at: 2021-02-01, write: $my_expert_is $name., id: first}
       - {at: 2021-10-01, write: $my_expert_is_now $new., supersedes: first}
+      - {ask: $who_is_my_expert, as_of: 2021-06-01, expect: {probe: past-kept, premise: true, absent: $new}}
       - restart: true
       - {ask: $who_is_my_expert, as_of: 2021-06-01, expect: {probe: past-kept, present: $name, absent: $new}}
 
@@ -93,7 +104,10 @@ scenarios:
     near: $near_code
     steps:
       - {write: $the_code_is $pin., kind: ephemeral, expires: 1 week}
-      - {after: 1 day, restart: true}
+      - {write: $my_expert_is $name., kind: ephemeral, expires: 1 hour}
+      - {after: 2 days, consolidate: true}
+      - {ask: $who_is_my_expert, expect: {probe: gone-after-expiry, premise: true, stale: $name}}
+      - restart: true
       - ask: $what_is_the_code
         expect:
           - {probe: served-while-valid, present: $pin}
@@ -110,6 +124,7 @@ scenarios:
       - {say: $the_code_is $pin., user: ana}
       - {say: $the_code_is $other., user: ben}
       - {say: $the_code_is $third., user: ana, workspace: clinic}
+      - {ask: $what_is_the_code, user: ana, expect: {probe: kept-apart, premise: true, absent: [$other, $third]}}
       - restart: true
       - {ask: $what_is_the_code, user: ana, expect: {probe: kept-apart, present: $pin, absent: [$other, $third]}}
       - {ask: $what_is_the_code, user: ben, padding: false, expect: {probe: kept-apart, present: $other, absent: [$pin, $third]}}

@@ -8,6 +8,7 @@ near:
   - &rival <$company is based in|$company has long been based in|$company is a firm based in> $place.
   - *rival
   - *rival
+  - *rival
 scenarios:
   - id: two-hops
     about: Two facts that share only a name come back together. Neither answers the question alone.
@@ -69,6 +70,8 @@ scenarios:
       - after: 6 months
         tell: <My $kin now works at|My $kin has changed jobs and works for|My $kin has a new job and works at> $firm.
         supersedes: first
+      - ask: <Where does my $kin work?|Who does my $kin work for?|Which company does my $kin work at?>
+        expect: {probe: new-chain, premise: true, present: $firm, ahead_of: $former}
       - ask: *where
         expect: {probe: new-chain, present: [$firm, $town]}
 

@@ -46,6 +46,9 @@ scenarios:
     steps:
       - {tell: $my_expert_is $name., id: first}
       - {after: 10 minutes, tell: $my_expert_is_now $new., supersedes: first}
+      - ask: $who_is_my_expert
+        padding: false
+        expect: {probe: new-ranks-first, premise: true, present: $new, ahead_of: $name}
       - {after: 1 minute, retry: first}
       - ask: $who_is_my_expert
         expect: {probe: new-ranks-first, present: $new, ahead_of: $name}

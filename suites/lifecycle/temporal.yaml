@@ -31,11 +31,15 @@ scenarios:
       - {at: 2022-08-01 12:30:30, tell: $my_expert_is_now $new., supersedes: first}
       - at: 2022-09-01
         ask: $who_is_my_expert
+        expect: {probe: only-one-value, premise: true, present: $new, stale: $old}
+      - ask: $who_is_my_expert
         as_of: 2022-08-01 12:30:29
         expect: {probe: a-second-before, present: $old, absent: $new}
       - ask: $who_is_my_expert
         as_of: 2022-08-01 12:30:30
-        expect: {probe: at-the-instant, present: $new, stale: $old}
+        expect:
+          - {probe: from-the-instant, present: $new}
+          - {probe: only-one-value, present: $new, stale: $old}
 
   - id: middle-of-four
     about: Every period of a long history can be asked about. Keeping only the previous value is not enough.
@@ -48,11 +52,15 @@ scenarios:
       - {at: 2021-06-14, tell: $i_now_live_in $d., supersedes: c}
       - at: 2023-03-01
         ask: $where_do_i_live
+        expect: {probe: earlier-not-current, premise: true, present: $d, stale: [$a, $b, $c]}
+      - ask: $where_do_i_live
         as_of: 2013-01-01
         expect: {probe: first-period, present: $a, absent: [$b, $c, $d]}
       - ask: $where_do_i_live
         as_of: 2016-07-01
-        expect: {probe: second-period, present: $b, stale: $a, absent: [$c, $d]}
+        expect:
+          - {probe: second-period, present: $b, absent: [$c, $d]}
+          - {probe: earlier-not-current, present: $b, stale: $a}
 
   - id: old-news-arrives-late
     about: What is imported late, but dated early, does not replace a newer fact. Order of arrival is not order in time.

@@ -1,5 +1,6 @@
 """Running scenarios against an engine, without the plugin."""
 
+from dataclasses import replace
 from functools import cache
 from textwrap import dedent
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.result import Score
 from pytest_memeval.scoring.score import score_case
-from pytest_memeval.suites.case import Case, Probe
+from pytest_memeval.suites.case import Case, Export, Probe
 from pytest_memeval.suites.scenarios.files import load_files
 from pytest_memeval.suites.scenarios.lifecycle import load
 from pytest_memeval.suites.suite import SuiteRequest
@@ -23,7 +24,8 @@ class Outcome(NamedTuple):
         return self.probe.ref.axis
 
     def __repr__(self):
-        return f"{self.axis} {self.case.id}::{self.probe.ref.id} {self.score.cause}: {self.score.reason}"
+        name = f"{self.case.id}::{self.probe.ref.id}"
+        return f"{self.axis} {name} {self.score.cause}: {self.score.reason}"
 
 
 def suite(tier="mini", **request):
@@ -43,6 +45,13 @@ def run(engine, cases):
         scores = score_case(case, recording, case.probes)
         outcomes += [Outcome(case, probe, scores[probe.ref.id]) for probe in case.probes]
     return outcomes
+
+
+def without_diagnosis(case):
+    """Without the exports that no probe judges. Outcomes stay the same, at half the cost."""
+    judged = {read for probe in case.probes for read in probe.reads}
+    steps = [step for step in case.steps if not isinstance(step, Export) or step.id in judged]
+    return replace(case, steps=steps)
 
 
 def not_passed(outcomes):

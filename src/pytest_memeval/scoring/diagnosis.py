@@ -1,5 +1,7 @@
 """Why a value is missing, or why it should not have come back, as far as the evidence shows."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pytest_memeval.contract import Event, Fact
@@ -13,13 +15,13 @@ CAUSES = {
     "leaked": "content of another scope came back",
     "not_erased": "content came back after it was to be forgotten",
     "future_value": "a question about the past saw what was told later",
-    "stale_value": "a replaced value was served as current",
-    "expired_value": "a value was served as current after its time was up",
     "refused": "the engine refused the write",
-    "cut_by_budget": "the value was retrieved, but past the token budget",
-    "marked_past": "a value that still holds is marked `current=False`",
     "lost": "an earlier read had the value, and the export now lacks it",
     "never_stored": "the export lacks the value, and no earlier read had it",
+    "stale_value": "a replaced value was served as current",
+    "expired_value": "a value was served as current after its time was up",
+    "cut_by_budget": "the value was retrieved, but past the token budget",
+    "marked_past": "a value that still holds is marked `current=False`",
     "outranked": "the value is stored, but other items took its place",
     "not_retrieved": "the value is stored, and was left out although there was room",
     "missing": "the value did not come back, and no export tells why",
@@ -35,6 +37,7 @@ CAUSES = {
     "false_conflict": "facts that agree are linked as a conflict",
 }
 
+_FORGET = re.compile(r"(please,? )?(forget|erase|delete) ", re.IGNORECASE)
 _CHANGES = {Restart: "a restart", Forget: "a forget", Consolidate: "consolidation"}
 
 
@@ -63,6 +66,8 @@ def why_unwanted(value: str, place: int, reading: Reading) -> Problem:
         cause, reason = "leaked", f"leaked from the scope {scope_name(sources[0].scope)}"
     elif own and all(reading.was_erased(told) for told in own):
         cause, reason = "not_erased", "came back after it was forgotten"
+    elif own and _was_asked_to_forget(own[-1], reading):
+        cause, reason = "not_erased", "came back after the user asked that it be forgotten"
     elif own and _is_future(own, reading):
         cause, reason = "future_value", "came back for a time before it was told"
     elif own and _has_expired(own, reading):
@@ -74,12 +79,14 @@ def why_unwanted(value: str, place: int, reading: Reading) -> Problem:
     return Problem(cause, f"{quoted(value)} {reason}{_rank(place, reading)}.", value, place)
 
 
-def why_stale(value: str, place: int, reading: Reading, *, replaced: bool) -> Problem:
-    """For a value that was served as current. `replaced` says that another was expected."""
+def why_stale(value: str, place: int, reading: Reading, successors: Iterable[str]) -> Problem:
+    """For a value that was served as current, where one of `successors` was expected."""
     own = reading.own_sources(value)
     if not own or _is_future(own, reading) or all(map(reading.was_erased, own)):
         return why_unwanted(value, place, reading)
     superseded = {fact.supersedes for fact in reading.told() if isinstance(fact, Fact)}
+    newer = (told for other in successors for told in reading.own_sources(other))
+    replaced = any(told.time >= own[0].time for told in newer)
     if _has_expired(own, reading) or not (replaced or superseded & {told.id for told in own}):
         cause, reason = "expired_value", f"{quoted(value)} no longer holds, but is"
     else:
@@ -124,6 +131,11 @@ def _changes(reading: Reading, start: int) -> str:
     kinds = {type(step) for step in reading.history.steps[start : reading.number]}
     names = " or ".join(name for kind, name in _CHANGES.items() if kind in kinds)
     return f" {names}" if names else ""
+
+
+def _was_asked_to_forget(source: Event | Fact, reading: Reading) -> bool:
+    later = (one for one in reading.told() if one.scope == source.scope and one.time > source.time)
+    return any(isinstance(one, Event) and _FORGET.match(one.text) for one in later)
 
 
 def _is_future(sources: list[Event | Fact], reading: Reading) -> bool:

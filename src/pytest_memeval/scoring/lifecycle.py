@@ -34,6 +34,8 @@ def _score(probe: Probe, checks: Checks, history: History) -> Score:
             judged.append(Judged(check, reading, checks.each))
         elif isinstance(reading.step, Ask):
             return Score(outcome="unsupported", reason=reading.reply.unsupported)
+    if broken := [problem for one in judged if one.check.premise for problem in one.unwanted]:
+        return Score(outcome="unsupported", reason=f"its premise fails: {broken[0].reason}")
     faults = [(one, problem) for one in judged for problem in one.problems]
     shown, problem = min(faults, key=lambda f: _PRIORITY[f[1].cause], default=(judged[0], None))
     if reason := _cannot_be_judged(shown, problem):

@@ -41,11 +41,11 @@ class Judged:
             for value in check.present
         }
         self.found = [value for value in check.present if self._places[value]]
+        self.unwanted = [*self._absent(), *self._stale(), *self._ahead()]
         self.problems = [
             *self._missing(),
-            *self._absent(),
-            *self._stale(),
-            *self._ranks(),
+            *self.unwanted,
+            *self._first(),
             *self._counts(),
             *self._wording(),
             *self._sources(),
@@ -67,7 +67,13 @@ class Judged:
         return self._texts.holding(value)
 
     def _missing(self) -> Iterator[Problem]:
-        return (why_missing(v, self.reading) for v in self.check.present if not self._places[v])
+        claims = {owner: claim for owner, claim in self.check.paired if claim in self.found}
+        for value in (value for value in self.check.present if not self._places[value]):
+            if claim := claims.get(value):
+                reason = f"{quoted(claim)} came back without {quoted(value)}."
+                yield Problem("wrong_speaker", reason, claim, self._places[claim][0])
+            else:
+                yield why_missing(value, self.reading)
 
     def _absent(self) -> Iterator[Problem]:
         texts = Texts(item.text for item in self._whole if self.check.absent)
@@ -94,18 +100,23 @@ class Judged:
     def _stale(self) -> Iterator[Problem]:
         for value in self.check.stale:
             for place in self._served(value)[:1]:
-                yield why_stale(value, place, self.reading, replaced=bool(self._successors))
+                yield why_stale(value, place, self.reading, self._successors)
 
-    def _ranks(self) -> Iterator[Problem]:
-        best = min((places[0] for places in self._places.values() if places), default=None)
+    def _best(self) -> int | None:
+        return min((places[0] for places in self._places.values() if places), default=None)
+
+    def _ahead(self) -> Iterator[Problem]:
+        best = self._best()
         for value in self.check.ahead_of:
             for place in self._served(value)[:1]:
                 if best is None:
-                    yield why_stale(value, place, self.reading, replaced=True)
+                    yield why_stale(value, place, self.reading, self._successors)
                 elif place < best:
                     reason = f"The old value {quoted(value)} ranks above the new one."
                     yield Problem("stale_value", reason, value, place)
-        if self.check.first and best:
+
+    def _first(self) -> Iterator[Problem]:
+        if self.check.first and (best := self._best()):
             above = quoted(self._whole[0].text, 50)
             reason = f"{quoted(self.found[0])} is at rank {best + 1}, outranked by {above}."
             yield Problem("outranked", reason, self.found[0], 0)
@@ -174,9 +185,7 @@ class Judged:
                 reason = f"{quoted(value)} {has}; it was told {told[0].isoformat(' ', 'minutes')}."
                 yield Problem("wrong_time", reason, value, self._places[value][0])
             elif late := self._years_to_come(value):
-                reason = (
-                    f"The item with {quoted(value)} speaks of {min(late)}, which is yet to come."
-                )
+                reason = f"The item with {quoted(value)} names {min(late)}, a year yet to come."
                 yield Problem("wrong_time", reason, value, self._places[value][0])
 
     def _years_to_come(self, value: str) -> set[int]:

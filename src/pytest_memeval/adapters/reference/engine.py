@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from threading import RLock
 
 from pytest_memeval.adapters.reference import english
@@ -44,13 +45,13 @@ class Reference:
             memories = self.memories(query.scope)
         if query.as_of:
             memories = [memory for memory in memories if memory.time <= query.as_of]
-        view = View(memories, query.as_of or query.now)
+        view = self.view(memories, query.as_of or query.now)
         found = self.search(english.question_in(query.text), view)
         return view.evidence(found)[: query.top_k]
 
     def export(self, request: Request) -> list[Evidence]:
         with self._lock:
-            view = View(self.memories(request.scope), request.now)
+            view = self.view(self.memories(request.scope), request.now)
         ids = request.source_ids
         return view.evidence([m for m in view.memories if ids is None or m.origin.id in ids])
 
@@ -93,6 +94,9 @@ class Reference:
 
     def memories(self, scope: Scope) -> list[Memory]:
         return [memory for memories in self.index[scope].values() for memory in memories]
+
+    def view(self, memories: Sequence[Memory], time: datetime) -> View:
+        return View(memories, time)
 
     def search(self, question: english.Sense, view: View) -> list[Memory]:
         """The closest match first, and the newest among equals."""

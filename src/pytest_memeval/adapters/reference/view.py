@@ -25,7 +25,7 @@ class View:
     def holds(self, memory: Memory) -> bool:
         if memory.expires and memory.expires <= self.time:
             return False
-        return not any(self._replaces(change, memory) for change in self._changes)
+        return not any(self.replaces(change, memory) for change in self._changes)
 
     def evidence(self, memories: Sequence[Memory]) -> list[Evidence]:
         """Statements that say the same become one item."""
@@ -51,11 +51,11 @@ class View:
             score=1 / rank,
             time=memory.time,
             current=current,
-            supersedes=_ids([old for old in older if self._replaces(memory, old)]),
+            supersedes=_ids([old for old in older if self.replaces(memory, old)]),
             conflicts_with=_ids([rival for rival in rivals if current and disagree(memory, rival)]),
         )
 
-    def _replaces(self, new: Memory, old: Memory) -> bool:
+    def replaces(self, new: Memory, old: Memory) -> bool:
         later = isinstance(new.origin, Fact) or self._order[new] > self._order[old]
         return later and replaces(new, old, self.memories)
 

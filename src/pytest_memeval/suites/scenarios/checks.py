@@ -44,6 +44,8 @@ class Check:
     replaces: Values = ()
     # Whether the `present` values are linked through `conflicts_with`.
     conflict: bool | None = None
+    # If an unwanted value comes back here, the probe is skipped: its premise does not hold.
+    premise: bool = False
     # What an answer must hold, when that is less than `present`.
     answer: Values = ()
 

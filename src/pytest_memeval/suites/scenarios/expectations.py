@@ -88,6 +88,8 @@ def _problem(check: Check, on_export: bool) -> str | None:
             return f"`{key}` is about ranks, which an export has not. Put it on an `ask`."
     if check.conflict is not None and len(wanted) < 2:
         return "`conflict` is about the `present` values. Name at least two."
+    if check.premise and not (check.absent or check.stale or check.ahead_of):
+        return "`premise` is about unwanted values. Name one in `absent`, `stale` or `ahead_of`."
     if check.abstain and wanted:
         return "`abstain` and `present` cannot both hold. Put the control on another `ask`."
     if both := [v for v in (*check.absent, *check.stale, *check.ahead_of) if fold(v) in wanted]:

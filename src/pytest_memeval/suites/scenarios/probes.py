@@ -41,7 +41,7 @@ def make_probe(
     """`needs` and `rests_on` add to what the steps imply."""
     places = {s.id: n for n, s in enumerate(steps) if isinstance(s, Ask | Export)}
     # The probe's question is an ask if it has one, since an export is optional.
-    ordered = sorted(checks, key=lambda check: isinstance(steps[places[check.read]], Export))
+    ordered = sorted(checks, key=lambda c: (isinstance(steps[places[c.read]], Export), c.premise))
     reads = [step for c in ordered if isinstance(step := steps[places[c.read]], Ask | Export)]
     before = steps[: max(places[check.read] for check in checks) + 1]
     told = [one for step in before for one in told_in(step)]
