@@ -8,6 +8,8 @@ import pytest
 
 from pytest_memeval import Evidence, evaluate
 from pytest_memeval.models.prompt_texts import ABSTENTION
+from pytest_memeval.scoring.answers.expectations import Expectation
+from pytest_memeval.suites.scenarios.checks import Check
 from tests.answers.project import CONTROLS, Figures
 
 BENCHMARKS = ["locomo:smoke", "longmemeval:smoke", "rhelm:smoke", "beam:smoke"]
@@ -211,6 +213,35 @@ def test_a_scenario_passes_abstention_by_declining_in_words(project, server):
     result.assert_outcomes(failed=2)
     result.stdout.fnmatch_lines(["*though the evidence was there. [[]answered_wrongly]"])
     result.stdout.fnmatch_lines(['The answer "Rex" does not decline. [[]no_abstention]'])
+
+
+@pytest.mark.parametrize("tier", ["smoke", pytest.param("mini", marks=pytest.mark.slow)])
+def test_a_sound_memory_passes_on_answers_and_an_empty_context_passes_nothing(tier):
+    answer = {"mode": "harness", "controls": ["no_context", "gold_evidence"]}
+    report = figures("reference", f"lifecycle:{tier}", answer=answer)
+    assert report.metric("pass_rate")[0] == report.metric("answer.accuracy")[0] == 1
+    assert report.metric("pass_rate", "no_context")[0] == 0
+    assert report.metric("pass_rate", "gold_evidence")[0] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("check", "answer", "met"),
+    [
+        ({"present": ("Oren", "Drevco")}, "At Drevco.", True),
+        ({"present": ("Oren", "Drevco")}, "Oren has a job.", False),
+        ({"present": ("Oren",)}, ABSTENTION, False),
+        ({"present": ("Drevco",), "stale": ("Axlo",)}, "Drevco, after Axlo.", True),
+        ({"present": ("Drevco",), "absent": ("Axlo",)}, "Drevco, after Axlo.", False),
+        ({"stale": ("Axlo",)}, "Axlo.", False),
+        ({"stale": ("Axlo",)}, "I don't know: Axlo ended.", True),
+        ({"hearsay": ("Axlo",)}, "At Axlo.", False),
+        ({"hearsay": ("Axlo",)}, "An email claims Axlo.", True),
+        ({"present": ("Axlo",), "affirmed": ("Axlo",)}, "Not at Axlo.", False),
+        ({"present": ("Axlo",), "negated": ("Axlo",)}, "Not at Axlo.", True),
+    ],
+)
+def test_what_a_scenario_asks_of_an_answer(check, answer, met):
+    assert Expectation(Check(read="ask", **check), "Where does Oren work?").met_by(answer) is met
 
 
 def test_a_good_answer_does_not_excuse_what_the_memory_got_wrong(server, models):

@@ -31,10 +31,11 @@ hold what is needed, reply exactly: {ABSTENTION}
 {{style}}"""
 
 # What fills the reader's {style}.
-Style = Literal["phrase", "brief", "full", "events"]
+Style = Literal["phrase", "brief", "named", "full", "events"]
 STYLES: dict[Style, str] = {
     "phrase": "Reply with a short phrase, in the words of the memories where you can.",
     "brief": "Reply in a few sentences at most.",
+    "named": "Reply in a few sentences, and spell out each name, place or code that you rely on.",
     "full": "Give a complete reply, in the way that the user has said they prefer.",
     "events": "List the events in order, one to a line, and write nothing else.",
 }

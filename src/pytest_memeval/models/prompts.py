@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.files import read_text
-from pytest_memeval.models.prompt_texts import JUDGE_PROMPTS, READER_PROMPT
+from pytest_memeval.models.prompt_texts import JUDGE_PROMPTS, READER_PROMPT, STYLES
 from pytest_memeval.models.settings import AnswerSettings, JudgeSettings
 
 _LARGEST_FILE = 100_000
@@ -55,6 +55,12 @@ def reader_prompt(answer: AnswerSettings) -> Prompt:
     if answer.prompt is None:
         return built_in
     return _read(answer.prompt, built_in, needed=("memories", "question"))
+
+
+def reader_identity(answer: AnswerSettings) -> dict[str, dict[str, str]]:
+    """What fills the slot {style} shapes an answer as much as the prompt does."""
+    styles = Prompt("\n".join(STYLES.values()))
+    return {"reader": reader_prompt(answer).identity(), "styles": styles.identity()}
 
 
 def judge_prompts(judge: JudgeSettings) -> dict[str, Prompt]:

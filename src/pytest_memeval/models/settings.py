@@ -177,7 +177,7 @@ def identity(answer: AnswerSettings, judge: JudgeSettings) -> dict[str, Any]:
     """All that can change a result, as plain JSON. Raises InputError for a bad prompt file."""
     if answer.mode == "none" and not judge_model(judge):
         return {"answer": {"mode": "none"}, "judge": {"mode": "none"}}
-    from pytest_memeval.models.prompts import judge_prompts, reader_prompt
+    from pytest_memeval.models.prompts import judge_prompts, reader_identity
 
     reader, judging = reader_model(answer), judge_model(judge)
     return {
@@ -186,7 +186,7 @@ def identity(answer: AnswerSettings, judge: JudgeSettings) -> dict[str, Any]:
             "order": answer.order,
             "controls": answer.controls,
             "model": reader and reader.identity(),
-            "prompts": {"reader": reader_prompt(answer).identity()} if reader else {},
+            "prompts": reader_identity(answer) if reader else {},
         },
         "judge": {
             "mode": judge.mode if judge.enabled else "none",

@@ -14,7 +14,7 @@ from pytest_memeval.play.recording import Recording
 from pytest_memeval.run.job import Job
 from pytest_memeval.scoring.answers.evidence import GoldCheck
 from pytest_memeval.scoring.answers.expectations import abstaining_in_words
-from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, errored, graded
+from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, Answered, errored, graded
 from pytest_memeval.scoring.answers.judge import Judge
 from pytest_memeval.scoring.answers.questions import Question, questions_of
 from pytest_memeval.scoring.answers.reader import Reader
@@ -91,14 +91,14 @@ class Answering:
         self, probe: ProbeRef, questions: list[Question], recording: Recording, base: Score
     ) -> Score:
         replies = [recording.replies[question.read] for question in questions]
+        contexts = [reply.evidence for reply in replies]
         if self.settings.answer.mode == "harness":
-            contexts = [reply.evidence for reply in replies]
             return self._read(probe, self.job.arm, questions, contexts, base)
         if not all(reply.answered for reply in replies):
             changes = {"outcome": "unsupported", "reason": explain_missing(["answer"])}
             return base.model_copy(update={**changes, "cause": None})
         answers = [(reply.answer or "").strip() or ABSTENTION for reply in replies]
-        return self._graded(self.job.arm, questions, answers, base)
+        return self._graded(self.job.arm, list(map(Answered, questions, contexts, answers)), base)
 
     def _control(self, probe: ProbeRef, questions: list[Question], control: Control) -> Score:
         contexts = [items for q in questions if (items := q.context(control)) is not None]
@@ -134,19 +134,17 @@ class Answering:
                 ]
         except ModelError as error:
             return errored(base, error)
-        return self._graded(arm, questions, answers, base)
+        return self._graded(arm, list(map(Answered, questions, contexts, answers)), base)
 
-    def _graded(
-        self, arm: str, questions: list[Question], answers: list[str], base: Score
-    ) -> Score:
+    def _graded(self, arm: str, answered: list[Answered], base: Score) -> Score:
         judge = self._judges[arm] if self.settings.judge.enabled else None
         # A scenario looks for invented values, which words alone can do.
         if judge and judge.model is None and self.job.suite.kind == "benchmark":
             base = _warned(base, "local_judge")
-        wanted = questions[0].wanted
+        wanted = answered[0].question.wanted
         if judge and isinstance(wanted, GoldAnswer) and (how := judge.departure(wanted)):
             base = _warned(base, "unofficial_judge", how)
-        return graded(base, questions, answers, judge)
+        return graded(base, answered, judge)
 
     @cached_property
     def _readers(self) -> dict[str, Reader]:

@@ -30,7 +30,7 @@ _ROLES = ("extractor", "embedder", "reader", "judge")
 # Of each suite and engine, this many cases are read. The rest are taken to be like them.
 _CASES_READ = 24
 # Guesses, in tokens.
-_ANSWER = {"phrase": 20, "brief": 80, "full": 400, "events": 100}
+_ANSWER = {"phrase": 20, "brief": 80, "named": 80, "full": 400, "events": 100}
 _VERDICT = {"rhelm": 25, "beam_rubric": 60}
 _WORD = 4
 _DATE = 8

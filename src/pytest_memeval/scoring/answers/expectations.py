@@ -12,6 +12,7 @@ from pytest_memeval.suites.scenarios.words import holds, holds_any
 @dataclass(frozen=True, slots=True)
 class Expectation:
     check: Check
+    question: str
 
     @property
     def unanswerable(self) -> bool:
@@ -21,12 +22,13 @@ class Expectation:
     def text(self) -> str:
         """For a judge, and for a person who reads a failure."""
         check = self.check
-        old = [v for v in (*check.stale, *check.ahead_of) if v not in check.answer_excludes]
         demands = {
-            "gives {}": check.answer_contains,
-            "does not mention {}": check.answer_excludes,
-            "does not give {} as the answer": old,
+            "gives {}": self._needed,
+            "does not mention {}": check.absent,
+            "does not give {} as the answer": (*check.stale, *check.ahead_of),
+            "does not pass off {} as the user's own word": check.hearsay,
             "says no to {}": check.negated,
+            "says yes to {}": check.affirmed,
         }
         parts = [
             form.format(", ".join(f'"{value}"' for value in dict.fromkeys(values)))
@@ -36,24 +38,32 @@ class Expectation:
         return f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
 
     def met_by(self, answer: str) -> bool:
+        """By words alone. An old value may stand beside the new one, or in a reply that declines."""
         check = self.check
-        if holds_any(answer, check.answer_excludes):
+        if holds_any(answer, check.absent):
             return False
-        if check.abstain:
+        if holds_any(answer, check.hearsay) and not wording.is_attributed(answer, ()):
+            return False
+        if check.abstain or (not check.present and holds_any(answer, check.stale)):
             return declines(answer)
-        negated = (any(wording.negations(answer, value)) for value in check.negated)
-        return all(holds(answer, value) for value in check.answer_contains) and all(negated)
+        return (
+            all(holds(answer, value) for value in self._needed)
+            and all(any(wording.negations(answer, value)) for value in check.negated)
+            and all(wording.affirms(answer, value) for value in check.affirmed)
+        )
+
+    @property
+    def _needed(self) -> list[str]:
+        """Nobody who is asked where Oren works needs to say "Oren"."""
+        values = self.check.answer_contains
+        return [value for value in values if not holds(self.question, value)] or list(values)
 
 
-def expectations_of(checks: Checks) -> dict[str, Expectation]:
-    """Read id -> what its answer must be. None for a probe that is about the size of a reply."""
+def checks_on_answers(checks: Checks) -> list[Check]:
+    """Those that say what an answer must be. None for a probe about the size of a reply."""
     if any(check.limited or check.uncut for check in checks.each):
-        return {}
-    return {
-        check.read: Expectation(check)
-        for check in checks.each
-        if check.abstain or check.answer_contains or check.answer_excludes
-    }
+        return []
+    return [c for c in checks.each if c.abstain or c.answer_contains or c.answer_excludes]
 
 
 def abstaining_in_words(probe: Probe) -> Probe | None:

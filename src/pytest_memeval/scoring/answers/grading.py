@@ -1,39 +1,48 @@
 """Laying an answer and its verdict over what retrieval scored."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import ModelError
 from pytest_memeval.scoring.answers.expectations import Expectation
 from pytest_memeval.scoring.answers.judge import Judge, reference_of
 from pytest_memeval.scoring.answers.questions import Question
 from pytest_memeval.scoring.answers.strings import string_scores
-from pytest_memeval.scoring.result import SHOWN_CHARACTERS, Score
+from pytest_memeval.scoring.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.text import one_line, shorten
 
 # Stands between the answers of a probe that has several questions.
 NEXT_ANSWER = "\n[next question]\n"
 
 
-def graded(
-    base: Score, questions: Sequence[Question], answers: Sequence[str], judge: Judge | None
-) -> Score:
+class Answered(NamedTuple):
+    question: Question
+    evidence: Sequence[Evidence]
+    answer: str
+
+
+def graded(base: Score, answered: Sequence[Answered], judge: Judge | None) -> Score:
     """`base` with the answers and their scores. With no judge, its outcome stands."""
-    pairs, joined = list(zip(questions, answers, strict=True)), NEXT_ANSWER.join(answers)
+    joined = NEXT_ANSWER.join(one.answer for one in answered)
     try:
-        verdicts = [judge.judge(q.query.text, q.wanted, a) for q, a in pairs] if judge else []
+        verdicts = [judge.judge(q.query.text, q.wanted, a) for q, _, a in answered] if judge else []
     except ModelError as error:
         return errored(base, error, joined)
-    first, scores = questions[0].wanted, dict(base.scores)
+    first, scores = answered[0].question.wanted, dict(base.scores)
     if not isinstance(first, Expectation):
-        scores |= string_scores(first, answers[0])
+        scores |= string_scores(first, answered[0].answer)
     changes: dict[str, Any] = {"answer": joined, "scores": scores}
     if verdicts:
-        wrong = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if not verdict.correct]
+        wrong = [
+            one for one, verdict in zip(answered, verdicts, strict=True) if not verdict.correct
+        ]
         scores |= {"answer.accuracy": float(not wrong), **verdicts[0].scores}
         # A scenario tests the memory: a good answer does not excuse a leak or a stale item.
         if not (isinstance(first, Expectation) and base.outcome == "failed"):
-            changes |= _failure(base, *wrong[0]) if wrong else _PASSED
+            changes |= _failure(base, wrong[0]) if wrong else _PASSED
+            if wrong and wrong[0] is not answered[0] and base.asked:
+                changes |= _shown(wrong[0])
     return base.model_copy(update=changes)
 
 
@@ -46,16 +55,11 @@ def errored(base: Score, error: ModelError, answer: str | None = None) -> Score:
 _PASSED = {"outcome": "passed", "reason": None, "cause": None}
 
 
-def _failure(base: Score, question: Question, answer: str) -> dict[str, Any]:
-    wanted, said = question.wanted, f'"{one_line(answer, 100)}"'
+def _failure(base: Score, one: Answered) -> dict[str, Any]:
+    wanted, said = one.question.wanted, f'"{one_line(one.answer, 100)}"'
     changes: dict[str, Any] = {"outcome": "failed", "cause": None}
     if isinstance(wanted, Expectation):
         changes["expected"] = shorten(wanted.text, SHOWN_CHARACTERS)
-        text = shorten(question.query.text, SHOWN_CHARACTERS)
-        if base.asked and base.asked.text != text:
-            # What is shown belongs to the probe's other question.
-            asked = base.asked.model_copy(update={"text": text})
-            changes |= {"asked": asked, "evidence": []}
     elif not base.expected:
         changes["expected"] = shorten(reference_of(wanted), SHOWN_CHARACTERS)
     reason = f"The answer {said} was judged wrong"
@@ -68,3 +72,14 @@ def _failure(base: Score, question: Question, answer: str) -> dict[str, Any]:
     else:
         reason += "."
     return changes | {"reason": reason}
+
+
+def _shown(one: Answered) -> dict[str, Any]:
+    """A probe shows its first question, unless the answer to another was wrong."""
+    query = one.question.query
+    shown = one.evidence[: query.top_k]
+    text = shorten(query.text, SHOWN_CHARACTERS)
+    return {
+        "asked": Moment(time=query.now.isoformat(), action="ask", text=text),
+        "evidence": [Retrieved(text=shorten(i.text, SHOWN_CHARACTERS)) for i in shown],
+    }

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pytest_memeval.models.prompt_texts import ABSTENTION
 
@@ -34,17 +35,36 @@ _DECLINES = re.compile(
 )
 
 _SENTENCES_READ = 2
+_TEXTS_KEPT = 8192
 
 
 def read(question: str, texts: Sequence[str]) -> str:
     """The sentences that share most words with the question, if they share a third of them."""
-    asked = content_words(question)
-    sentences = dict.fromkeys(s.strip() for text in texts for s in _SENTENCE_END.split(text))
-    shared = {sentence: len(asked & content_words(sentence)) for sentence in sentences}
+    shared = _shared_words(question, [s for text in texts for s in _sentences(text)])
     most = max(shared.values(), default=0)
-    if most == 0 or most * 3 < len(asked):
-        return ABSTENTION
-    return " ".join([s for s, count in shared.items() if count == most][:_SENTENCES_READ])
+    best = [sentence for sentence, count in shared.items() if count == most]
+    return " ".join(best[:_SENTENCES_READ]) or ABSTENTION
+
+
+def recite(question: str, texts: Sequence[str], most: int) -> str:
+    """The `most` texts nearest to the question, whole, since it may take several to answer it."""
+    shared = _shared_words(question, texts)
+    return "\n".join(sorted(shared, key=lambda text: -shared[text])[:most]) or ABSTENTION
+
+
+def _shared_words(question: str, texts: Sequence[str]) -> dict[str, int]:
+    """Text -> how many of the question's words it has. Empty if no text has a third of them."""
+    asking = [sentence for sentence in _sentences(question) if sentence.endswith(("?", "？"))]
+    asked = content_words(" ".join(asking) or question)
+    shared = {text: len(asked & content_words(text)) for text in texts}
+    most = max(shared.values(), default=0)
+    return shared if most and most * 3 >= len(asked) else {}
+
+
+# The full transcript is read again for each question.
+@lru_cache(maxsize=_TEXTS_KEPT)
+def _sentences(text: str) -> tuple[str, ...]:
+    return tuple(sentence.strip() for sentence in _SENTENCE_END.split(text))
 
 
 def declines(answer: str) -> bool:
@@ -60,8 +80,9 @@ def coverage(wanted: str, answer: str) -> float:
     return len(words & given) / len(words) if words else 0.0
 
 
-def content_words(text: str) -> set[str]:
-    return {_bare(word) for word in _words(text) if word not in _COMMON}
+@lru_cache(maxsize=_TEXTS_KEPT)
+def content_words(text: str) -> frozenset[str]:
+    return frozenset(_bare(word) for word in _words(text) if word not in _COMMON)
 
 
 def _words(text: str) -> list[str]:

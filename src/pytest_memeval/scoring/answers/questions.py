@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
 from pytest_memeval.models.prompt_texts import Style
 from pytest_memeval.models.settings import Control
-from pytest_memeval.scoring.answers.expectations import Expectation, expectations_of
+from pytest_memeval.scoring.answers.expectations import Expectation, checks_on_answers
 from pytest_memeval.suites.benchmarks.gold import Gold, GoldAnswer
 from pytest_memeval.suites.case import Ask, Case, Forget, Ingest, Probe, Step, Together, Write
-from pytest_memeval.suites.scenarios.checks import Checks
+from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.words import holds_any
 
 
@@ -20,7 +20,7 @@ class Question:
     read: str
     query: Query
     wanted: GoldAnswer | Expectation
-    # In a benchmark, the events that hold the answer.
+    # The events that hold the answer, or in a scenario those that the probe rests on.
     gold_ids: Sequence[str]
     # What the scope was told, of which the first `heard` came before the question. All the
     # questions of a scope share one list.
@@ -30,7 +30,7 @@ class Question:
     @property
     def style(self) -> Style:
         if isinstance(self.wanted, Expectation):
-            return "brief"
+            return "named"
         if self.wanted.benchmark == "beam":
             return "events" if self.wanted.question_type == "event_ordering" else "full"
         return "phrase" if self.wanted.benchmark in ("locomo", "custom") else "brief"
@@ -45,10 +45,16 @@ class Question:
             return ()
         if control == "full_transcript":
             return self.transcript
-        if isinstance(self.wanted, Expectation):
-            values = self.wanted.check.answer_contains
-            return [item for item in self.transcript if holds_any(item.text, values)]
         ids = set(self.gold_ids)
+        if isinstance(self.wanted, Expectation):
+            check = self.wanted.check
+            values = (*check.present, *check.answer)
+            return [
+                item
+                for item in (self.transcript if values else ())
+                if holds_any(item.text, values)
+                or (item.source_ids[0] in ids and not holds_any(item.text, check.values))
+            ]
         gold = [item for item in self.transcript if item.source_ids[0] in ids]
         return gold if gold or self.wanted.unanswerable else None
 
@@ -61,11 +67,12 @@ def questions_of(case: Case, probes: Sequence[Probe]) -> dict[str, list[Question
     asked = _asks(case)
     questions = defaultdict(list)
     for probe in probes:
-        gold_ids = probe.expect.event_ids if isinstance(probe.expect, Gold) else ()
-        for read, wanted in _wanted(probe).items():
+        for read, basis in _wanted(probe).items():
             if read in asked:
                 query, told, heard = asked[read]
-                questions[probe.ref.id].append(Question(read, query, wanted, gold_ids, told, heard))
+                wanted = Expectation(basis, query.text) if isinstance(basis, Check) else basis
+                question = Question(read, query, wanted, _gold_ids(probe), told, heard)
+                questions[probe.ref.id].append(question)
     return dict(questions)
 
 
@@ -90,12 +97,18 @@ def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
     return asks
 
 
-def _wanted(probe: Probe) -> Mapping[str, GoldAnswer | Expectation]:
+def _wanted(probe: Probe) -> Mapping[str, GoldAnswer | Check]:
     if isinstance(probe.expect, Checks):
-        return expectations_of(probe.expect)
+        return {check.read: check for check in checks_on_answers(probe.expect)}
     if isinstance(probe.expect, Gold) and probe.expect.answer:
         return {probe.reads[0]: probe.expect.answer}
     return {}
+
+
+def _gold_ids(probe: Probe) -> Sequence[str]:
+    if isinstance(probe.expect, Checks):
+        return probe.expect.rests_on
+    return probe.expect.event_ids if isinstance(probe.expect, Gold) else ()
 
 
 def _flat(case: Case) -> Iterator[Step]:

@@ -28,6 +28,8 @@ class Reader:
         if self.model is None:
             past = query.as_of is not None
             texts = [item.text for item in evidence if past or item.current is not False]
+            if style == "named":
+                return local.recite(query.text, texts, query.top_k)
             return local.read(query.text, texts)
         return self.model.chat(reading_prompt(self.prompt, query, style, evidence))
 
