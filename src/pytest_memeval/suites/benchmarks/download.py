@@ -27,10 +27,10 @@ Progress = Callable[[int, int | None], None]
 
 
 def is_intact(file: Published, path: Path) -> bool:
-    expected = {path / name: checksum for name, checksum in file.members.items()}
+    members = [(path / name, checksum) for name, checksum in file.members.items()]
     return all(
         member.is_file() and checksum_of(member) == checksum
-        for member, checksum in (expected or {path: file.sha256}).items()
+        for member, checksum in members or [(path, file.sha256 or "")]
     )
 
 
