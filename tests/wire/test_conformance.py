@@ -122,6 +122,12 @@ def test_a_mistake_is_named_and_fails_nothing_else(code):
         assert with_outcome(results, "failed") == set(probes.split())
 
 
+def test_a_failure_tells_only_the_steps_that_matter():
+    result = conformance(notebook_with(restart=sound.reset))["restart::keeps_data"]
+    told = [(moment.action, moment.text) for moment in result.told]
+    assert told == [("user", "My pet dog is called Quillby."), ("restart", "")]
+
+
 def test_every_mistake_is_made_here():
     known = {one.code for one in vars(mistakes).values() if isinstance(one, mistakes.Mistake)}
     assert known - set(FAULTS) == {"reads_ahead_of_writes", "control_missing"}

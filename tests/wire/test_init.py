@@ -7,6 +7,7 @@ from pytest_memeval.settings.load import load_settings
 from tests.wire.support import PLUGINS_OFF
 
 
+@pytest.mark.slow
 def test_what_it_writes_passes_the_command_that_it_prints(pytester, capsys):
     assert main(["init", "--name", "brain"]) == 0
     printed = next(line for line in capsys.readouterr().out.splitlines() if "conformance" in line)

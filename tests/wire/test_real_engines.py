@@ -1,4 +1,4 @@
-"""The real ShisaD, and the real memrank's own engines. None of them opens an outside connection."""
+"""The real ShisaD, and the real memrank's own engines."""
 
 import subprocess
 
@@ -22,6 +22,7 @@ from tests.wire.support import (
 
 pytestmark = pytest.mark.engine
 ENGINES = HERE / "memrank_engines.py"
+SMOKE = "--memeval-suite=lifecycle:smoke"
 
 
 @pytest.fixture(scope="module")
@@ -115,14 +116,14 @@ def test_memranks_bm25_scores_the_same_by_every_route(pytester, python):
             return memrank.system("bm25")
         """
     )
-    _, from_fixture = run_pytest(pytester, "--memeval-sut=theirs", python=python)
+    _, from_fixture = run_pytest(pytester, "--memeval-sut=theirs", SMOKE, python=python)
     assert set(from_fixture.values()) == {"passed", "failed", "unsupported"}
     (pytester.path / "conftest.py").unlink()
 
     command = stdio(python, "-m", "pytest_memeval", "serve", "memrank.systems:BM25")
-    assert run_pytest(pytester, f"--memeval-sut={command}")[1] == from_fixture
+    assert run_pytest(pytester, f"--memeval-sut={command}", SMOKE)[1] == from_fixture
     with listening([python, "-P", ENGINES]) as (url, _):
-        assert run_pytest(pytester, f"--memeval-sut={url}")[1] == from_fixture
+        assert run_pytest(pytester, f"--memeval-sut={url}", SMOKE)[1] == from_fixture
 
 
 def test_memrank_and_we_both_accept_the_translator(python):

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from pytest_memeval import InputError, Refused, Unsupported
+from pytest_memeval import InputError, Refused, Unsupported, evaluate
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.cli.main import main
 from pytest_memeval.errors import EngineError
@@ -95,10 +95,11 @@ def test_it_needs_only_the_standard_library():
     assert with_outcome(results, "passed") == set(results)
 
 
-def test_a_built_in_engine_can_be_served(tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_the_reference_engine_meets_every_scenario_across_the_wire(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    results = conformance(stdio(*MEMEVAL, "serve", "reference"))
-    assert with_outcome(results, "passed") == set(results)
+    report = evaluate(stdio(*MEMEVAL, "serve", "reference"), ["lifecycle:mini", "conformance"])
+    assert {probe.outcome for probe in report.probes} == {"passed"}
 
 
 def test_a_module_and_a_fixture_can_be_served(tmp_path, monkeypatch):

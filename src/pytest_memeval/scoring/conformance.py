@@ -30,6 +30,7 @@ from pytest_memeval.suites.conformance.rules import (
     NotLast,
     Rule,
 )
+from pytest_memeval.suites.conformance.script import BACKGROUND
 from pytest_memeval.text import shorten
 
 
@@ -164,7 +165,7 @@ def _timeline(case: Case, read: str) -> tuple[list[Moment], Moment]:
             return told, moment("ask", query.text + past, query.now.isoformat(), query.scope)
         if isinstance(step, Export) and step.id == read:
             return told, moment("export", "", step.request.now.isoformat())
-        told += [moment(*parts) for parts in _parts(step)]
+        told += [moment(*parts) for parts in _parts(step) if parts[1] not in BACKGROUND.values()]
     raise LookupError(read)
 
 

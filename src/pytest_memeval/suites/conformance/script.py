@@ -23,7 +23,7 @@ ADA = Scope(user="ada")
 
 # Each scope is told these first. In a store of one or two texts, TF-IDF and BM25 weigh every
 # word at zero, and a sound adapter would find nothing.
-_BACKGROUND = {"breakfast": "I eat porridge for breakfast.", "commute": "I cycle to work."}
+BACKGROUND = {"breakfast": "I eat porridge for breakfast.", "commute": "I cycle to work."}
 
 
 class Statement(NamedTuple):
@@ -63,14 +63,14 @@ class Script:
     def tell(self, *statements: Statement, scope: Scope = ADA) -> None:
         if scope not in self._begun:
             self._begun.add(scope)
-            self._ingest({f"{k}-{len(self._steps)}": v for k, v in _BACKGROUND.items()}, scope)
+            self._ingest({f"{k}-{len(self._steps)}": v for k, v in BACKGROUND.items()}, scope)
         self._ingest({one.value: one.text for one in statements}, scope)
 
     def write(self, statement: Statement, expires: datetime | None = None) -> None:
         self._writes = True
         if ADA not in self._begun:
             self._begun.add(ADA)
-            for key, text in _BACKGROUND.items():
+            for key, text in BACKGROUND.items():
                 self.add(
                     Write(Fact(id=key, key=key, value=text, text=text, time=self.now, scope=ADA))
                 )
