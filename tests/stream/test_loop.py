@@ -1,6 +1,10 @@
 """The protocol in deterministic mode, as an engine meets it."""
 
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pytest_memeval import Evidence, Refused, Unsupported
 from pytest_memeval.adapters.bm25 import Bm25
@@ -48,6 +52,21 @@ class Answering(ExportingSpy):
 )
 def test_overlap_counts_distinct_tokens(label, text, share):
     assert overlap(label, text) == share
+
+
+# With the Kelvin sign and the dotted I, whose lower cases are ASCII.
+TEXTS = st.lists(st.sampled_from([*"aAkKi_1 ?-\né钥匙。\u212a\u0130\ud800", " a ", " K "])).map(
+    "".join
+)
+
+
+@given(TEXTS, TEXTS)
+def test_overlap_is_the_benchmarks_rule(label, text):
+    wanted, present = (
+        {token.lower() for token in re.findall("[A-Za-z0-9_]+|[\u4e00-\u9fff]", one)}
+        for one in (label, text)
+    )
+    assert overlap(label, text) == len(wanted & present) / max(1, len(wanted))
 
 
 @pytest.mark.parametrize(

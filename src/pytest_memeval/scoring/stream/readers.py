@@ -10,7 +10,7 @@ from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers import local
 from pytest_memeval.scoring.answers.reader import in_date_order, reading_prompt
 from pytest_memeval.suites.streammembench.stream import SCOPE
-from pytest_memeval.text import cut_to_tokens
+from pytest_memeval.text import count_tokens, cut_to_tokens
 
 # Answers are stored and retrieved again, so quotes without a limit would grow at every anchor.
 QUOTED_TOKENS = 200
@@ -24,8 +24,12 @@ class QuotingReader:
     stands_for_all: bool
 
     def answer(self, request: str, evidence: Sequence[Evidence], now: datetime) -> str:
-        lines = (line for text in _current(evidence) for line in text.splitlines())
-        return cut_to_tokens("\n".join(dict.fromkeys(lines)), QUOTED_TOKENS)
+        lines: dict[str, None] = {}
+        for text in _current(evidence):
+            lines.update(dict.fromkeys(text.splitlines()))
+            if count_tokens("\n".join(lines)) > QUOTED_TOKENS:
+                break
+        return cut_to_tokens("\n".join(lines), QUOTED_TOKENS)
 
 
 class LocalReader:
