@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_memeval.report.significance import FALSE_ALARM_RATE, find_drops
+from pytest_memeval.report.significance import SCORES_LEVEL, find_drops
 from pytest_memeval.suites.loading import load_suite
 from pytest_memeval.suites.suite import SuiteRequest
 
@@ -74,7 +74,7 @@ def trips(shape, noise, rng, loss=0.0, axis=None):
         name: np.bincount(shape.case, change * mask)[shape.members[name]].tolist()
         for name, mask in shape.axes.items()
     }
-    whole, axes = find_drops(np.bincount(shape.case, change).tolist(), by_axis, FALSE_ALARM_RATE)
+    whole, axes = find_drops(np.bincount(shape.case, change).tolist(), by_axis, SCORES_LEVEL)
     return any(finding.status == "failed" for finding in (whole, *axes.values()))
 
 

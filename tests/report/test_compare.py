@@ -79,14 +79,25 @@ def test_a_gate_that_could_find_no_drop_fails(wide, scratch):
     assert not wide(GATE, "-k", "nothing").passed()
 
 
-def test_probes_that_drop_out_fail_the_gate(wide, monkeypatch):
+def test_skips_beyond_chance_fail_the_gate(wide, monkeypatch):
     wide(report="before.json")
     monkeypatch.setenv("DECLINES", "temporal_3")
     run = wide(GATE)
-    assert not run.passed()
-    assert run.row("gates", name="coverage")["probes"] == {
+    assert run.passed()
+    assert run.row("gates", name="wide")["probes"] == {
         "newly_unsupported": ["wide::temporal-3::kept"]
     }
+    monkeypatch.setenv("DECLINES", "temporal")
+    run = wide(GATE)
+    assert not run.passed() and "8 probes can no longer be scored: beyond chance" in run.text
+
+
+def test_one_skip_for_a_lost_capability_fails_the_gate(scratch):
+    scratch.pytest("notes", engine="reference", report="before.json")
+    run = scratch.pytest("notes", GATE)
+    gate = run.row("gates", name="coverage")
+    assert gate["probes"] == {"newly_unsupported": ["notes::locker::gone"]}
+    assert not run.passed() and "no longer has" in gate["message"] and "forget" in gate["message"]
 
 
 def test_errors_fail_a_comparison(wide, scratch, monkeypatch):
@@ -158,6 +169,11 @@ def gates_of(before, after, **keywords):
     return {gate.name: gate for gate in comparison_gates(compare_reports(*reports))}
 
 
+def test_probes_that_can_now_be_scored_do_not_hide_a_drop():
+    gates = gates_of(results("PUU " * 8), results("FPP " * 8))
+    assert gates["lifecycle"].status == "failed"
+
+
 def test_repeats_of_a_case_are_not_more_cases():
     def repeated(outcomes):
         return [probe for run in range(1, 21) for probe in results(outcomes, run=run)]
@@ -186,5 +202,5 @@ def test_evidence_that_is_untraced_by_chance_does_not_trip_the_gate():
     suite = {"headline": "turn.recall@10"}
     few = gates_of(talks(0), talks(2), suite=suite)
     assert list(few) == ["talks"] and few["talks"].status == "passed"
-    assert len(few["talks"].probes["untraced"]) == 2
+    assert len(few["talks"].probes["newly_unsupported"]) == 2
     assert gates_of(talks(0), talks(3), suite=suite)["talks"].status == "failed"

@@ -151,6 +151,8 @@ class TestInChromium:
         control = next(d for title, d in dots.items() if "none: turn.recall@1 " in title).location
         assert mine["x"] > control["x"] and mine["y"] < control["y"]
         assert page.texts("[aria-label^='Pass rate by question type'] tbody th") == ["even", "odd"]
+        Select(page.one("[name=type]")).select_by_visible_text("odd")
+        assert page.one("#found").text.startswith("24 of 48")
 
     def test_filters_narrow_the_list(self, page, scratch):
         scratch.pytest("notes", "--memeval-against=none")

@@ -133,7 +133,7 @@ def test_the_same_through_whole_reports_with_noise_that_a_case_shares():
         probes = []
         for axis, case in product(("correction", "temporal", "decay"), range(10)):
             luck = rate + chance.choice([-0.3, 0.3])
-            outcomes = ["P" if chance.random() < luck else "F" for _ in range(4)]
+            outcomes = ["P" if chance.random() < luck else chance.choice("FFU") for _ in range(4)]
             probes += [
                 result(o, f"{axis}{case}", f"p{n}", axis=axis) for n, o in enumerate(outcomes)
             ]

@@ -1,4 +1,4 @@
-"""A report's warnings. Each code has an entry in docs/report.md."""
+"""A report's warnings. Each code has an entry in the docs, under "Warnings"."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,15 +1,22 @@
 """What changed between two reports, and whether it is more than chance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from math import fsum
 
 from pytest_memeval.report.envelope import Interval, Report
 from pytest_memeval.report.gate import Gate
 from pytest_memeval.report.grouping import axis_order, cluster_of, grouped
-from pytest_memeval.report.metrics import SCORED, clusters_of, is_untraced, values_of
+from pytest_memeval.report.metrics import SCORED, clusters_of, values_of
 from pytest_memeval.report.pairing import Pair, Pairing, pair_reports
-from pytest_memeval.report.significance import FALSE_ALARM_RATE, Finding, find_drops
+from pytest_memeval.report.significance import (
+    COVERAGE_LEVEL,
+    SCORES_LEVEL,
+    Finding,
+    drop_p_value,
+    find_drops,
+)
+from pytest_memeval.scoring.result import Result
 from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.text import plural
 
@@ -40,19 +47,20 @@ class Comparison:
     pairing: Pairing
     # The whole suite first. Empty if no probe was measured in both reports.
     tests: Sequence[Test]
+    # Why the later report's skips are more than chance, if they are.
+    lost_coverage: str | None
 
     def flips(self) -> dict[str, list[str]]:
         """Probe ids by what happened to them. With several runs, by the balance of those."""
-        kinds = ("regressed", "newly_passing", "newly_unsupported", "untraced", "errored")
+        kinds = ("regressed", "newly_passing", "newly_unsupported", "errored")
         found: dict[str, list[str]] = {kind: [] for kind in kinds}
         for id, pairs in sorted(grouped(self.pairing.pairs, lambda pair: pair[1].id).items()):
             outcomes = [(before.outcome, after.outcome) for before, after in pairs]
             gain = outcomes.count(("failed", "passed")) - outcomes.count(("passed", "failed"))
             if gain:
                 found["newly_passing" if gain > 0 else "regressed"].append(id)
-            lost = [b for a, b in pairs if a.outcome in SCORED and b.outcome == "unsupported"]
-            if lost:
-                found["untraced" if all(map(is_untraced, lost)) else "newly_unsupported"].append(id)
+            if sum(map(_coverage_change, pairs)) < 0:
+                found["newly_unsupported"].append(id)
             if any(now == "errored" for _, now in outcomes):
                 found["errored"].append(id)
         found["new_or_changed"] = list(self.pairing.unpaired)
@@ -61,8 +69,11 @@ class Comparison:
 
 def compare_reports(earlier: Report, later: Report) -> list[Comparison]:
     pairings = list(pair_reports(earlier, later))
-    level = FALSE_ALARM_RATE / max(1, sum(bool(pairing.pairs) for pairing in pairings))
-    return [Comparison(pairing, _tests(pairing, level)) for pairing in pairings]
+    shares = max(1, sum(bool(pairing.pairs) for pairing in pairings))
+    return [
+        Comparison(p, _tests(p, SCORES_LEVEL / shares), _lost_coverage(p, COVERAGE_LEVEL / shares))
+        for p in pairings
+    ]
 
 
 def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
@@ -75,8 +86,7 @@ def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
     if not rows:
         return None
     clusters = clusters_of([result for result, _, _ in rows])
-    # Histories that share a store are one case, but each has a cluster of its own.
-    cases = grouped(rows, lambda row: (row[0].case, cluster_of(row[0]))).values()
+    cases = grouped(rows, lambda row: _case_of(row[0])).values()
     return Change(
         metric=metric,
         before=fsum(old for _, old, _ in rows) / len(rows),
@@ -85,6 +95,29 @@ def change_in(pairs: Sequence[Pair], metric: str) -> Change | None:
         pairs=len(rows),
         by_case=[fsum(new - old for _, old, new in case) for case in cases],
     )
+
+
+def _case_of(result: Result) -> Hashable:
+    # Histories that share a store are one case, but each has a cluster of its own.
+    return result.case, cluster_of(result)
+
+
+def _coverage_change(pair: Pair) -> int:
+    before, after = (result.outcome for result in pair)
+    return 0 if "errored" in (before, after) else (after in SCORED) - (before in SCORED)
+
+
+def _lost_coverage(pairing: Pairing, level: float) -> str | None:
+    """Leaving the denominator must not pass for holding steady.
+
+    A probe can also be skipped for what a reply held, and so by chance.
+    """
+    cases = grouped(pairing.pairs, lambda pair: _case_of(pair[1])).values()
+    changes = [sum(map(_coverage_change, case)) for case in cases]
+    if pairing.lost_capabilities and min(changes, default=0) < 0:
+        return f"the engine no longer has {', '.join(pairing.lost_capabilities)}"
+    p_value = drop_p_value(changes)
+    return f"beyond chance (p={p_value:.2g}, limit {level:.2g})" if p_value <= level else None
 
 
 def _tests(pairing: Pairing, level: float) -> list[Test]:
@@ -136,10 +169,9 @@ def _gates(comparison: Comparison) -> Iterator[Gate]:
             message=_describe(test),
             probes={} if test.axis else flips,
         )
-    # Dropping out of the denominator must not pass for holding steady. Evidence can be untraced by
-    # chance, so that has a limit of its own in `values_of`.
-    if lost := flips.get("newly_unsupported"):
-        gate = failed("coverage", f"{plural(len(lost), 'probe')} can no longer be scored.")
+    if why := comparison.lost_coverage:
+        lost = flips["newly_unsupported"]
+        gate = failed("coverage", f"{plural(len(lost), 'probe')} can no longer be scored: {why}.")
         yield gate.model_copy(update={"probes": {"newly_unsupported": lost}})
 
 

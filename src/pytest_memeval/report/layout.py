@@ -36,7 +36,7 @@ class Listing:
     """A phrase for each of several names."""
 
     label: str
-    entries: Mapping[str, str]
+    entries: Sequence[tuple[str, str]]
 
 
 Block = Heading | Grid | Note | Listing
@@ -80,8 +80,8 @@ def dollars(cost: float | None) -> str:
     return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
 
 
-def causes(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{number:,} {cause.replace('_', ' ')}" for cause, number in counts.items())
+def causes(counts: Mapping[str, int]) -> list[str]:
+    return [f"{number:,} {cause.replace('_', ' ')}" for cause, number in counts.items()]
 
 
 def first_few(items: Sequence[str], most: int) -> list[str]:

@@ -39,7 +39,7 @@ def render(title: str, blocks: Iterable[Block]) -> str:
                 parts.append(_fenced(items) if items else "")
             case Listing(label, entries):
                 parts.append(f"- **{escape(label)}:**\n")
-                parts += [f"  - {escape(name)}: {escape(text)}\n" for name, text in entries.items()]
+                parts += [f"  - {escape(name)}: {escape(text)}\n" for name, text in entries]
         previous = block
     return "".join(parts)
 

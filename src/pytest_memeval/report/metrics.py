@@ -48,14 +48,11 @@ def values_of(results: Sequence[Result], name: str) -> list[float | None]:
     return values
 
 
-def is_untraced(result: Result) -> bool:
-    return result.outcome == "unsupported" and "unattributed_evidence" in result.warnings
-
-
 def _untraced(results: Sequence[Result], name: str) -> int:
     """How many results have gold for this retrieval figure, yet could not be measured."""
     if name == PASS_RATE:
-        return sum(map(is_untraced, results))
+        skipped = (result for result in results if result.outcome == "unsupported")
+        return sum("unattributed_evidence" in result.warnings for result in skipped)
     if RETRIEVAL_METRIC.fullmatch(name):
         return sum(r.scores.get(name, 0) is None for r in results if r.outcome != "errored")
     return 0

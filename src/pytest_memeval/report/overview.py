@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pytest_memeval.report.arms import Arm, arms_of, pools_of
 from pytest_memeval.report.envelope import Metric, Report, SuiteInfo
 from pytest_memeval.report.gate_notes import gate_notes, probe_notes
+from pytest_memeval.report.grouping import arm_key, grouped
 from pytest_memeval.report.layout import (
     NO_AXIS,
     Block,
@@ -29,6 +30,7 @@ from pytest_memeval.text import plural
 _SHOWN_METRICS = 12
 _SHOWN_RUNS = 10
 _SHOWN_FLAKY = 5
+_SHOWN_SKIPS = 6
 
 
 def overview(report: Report) -> Iterator[Block]:
@@ -108,10 +110,13 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
     suite = arm.suites[0]
     title = f"{arm.engine} on {' + '.join(map(suite_title, arm.suites))}"
     yield Heading(title, suite_conditions(arm.report, suite))
+    grids = list(outcome_grids(arm, controls))
     if shown := main_metrics(arm, suite):
-        yield _metric_grid(shown[:_SHOWN_METRICS], controls)
-    yield from outcome_grids(arm, controls)
+        place = 0 if suite.kind == "benchmark" else len(grids)
+        grids.insert(place, _metric_grid(shown[:_SHOWN_METRICS], controls))
+    yield from grids
     yield from _causes(arm)
+    yield from _skips(arm)
     yield from _repeats(arm)
     yield from _costs(arm, suite.name)
 
@@ -120,11 +125,26 @@ def _causes(arm: Arm) -> Iterator[Block]:
     suite = arm.suites[0]
     if suite.kind == "benchmark":
         if (total := arm.counts(suite.name)) and total.causes:
-            yield Note("causes", causes(total.causes))
+            yield Note("causes", ", ".join(causes(total.causes)))
         return
     found = {axis or NO_AXIS: row.counts.causes for axis, row in arm.axes.items()}
-    if entries := {axis: causes(counts) for axis, counts in found.items() if counts}:
+    if entries := [(axis, ", ".join(causes(counts))) for axis, counts in found.items() if counts]:
         yield Listing("causes", entries)
+
+
+def _skips(arm: Arm) -> Iterator[Listing]:
+    """Their reasons say what would enable them."""
+    places = {(suite.name, arm.engine, arm.name) for suite in arm.suites}
+    skipped = (probe for probe in arm.report.probes if probe.outcome == "unsupported")
+    reasons = [probe.reason for probe in skipped if probe.reason and arm_key(probe) in places]
+    # What follows a colon may differ from probe to probe.
+    kinds = grouped(reasons, lambda reason: reason.partition(": ")[0])
+    common = sorted(kinds.items(), key=lambda kind: -len(kind[1]))[:_SHOWN_SKIPS]
+    entries = [
+        (count(len(same)), same[0] if len(set(same)) == 1 else kind) for kind, same in common
+    ]
+    if entries:
+        yield Listing("skips" if len(common) == len(kinds) else "commonest skips", entries)
 
 
 def _repeats(arm: Arm) -> Iterator[Note]:

@@ -54,6 +54,8 @@ class Pairing:
     unpaired: Sequence[str]
     # Ids of the earlier probes that the later run did not ask.
     dropped: Sequence[str]
+    # The optional methods and features that only the earlier engine had.
+    lost_capabilities: Sequence[str]
 
 
 def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
@@ -75,12 +77,20 @@ def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
                 pairs=sorted(pairs, key=lambda pair: cluster_of(pair[1])),
                 unpaired=sorted(asked.difference(result.id for _, result in pairs)),
                 dropped=sorted({result.id for result in known.values()} - asked),
+                lost_capabilities=sorted(
+                    _capabilities(earlier, partner) - _capabilities(later, engine)
+                ),
             )
 
 
 def _tested(report: Report) -> dict[str, dict[str, list[Result]]]:
     pools = grouped((r for r in report.probes if r.arm == SUT_ARM), lambda r: pool_of(r.suite))
     return {name: grouped(results, lambda r: r.engine) for name, results in pools.items()}
+
+
+def _capabilities(report: Report, engine: str | None) -> set[str]:
+    rows = (row for row in report.engines if (row.engine, row.arm) == (engine, SUT_ARM))
+    return {name for row in rows for name in row.capabilities}
 
 
 def _key(result: Result) -> tuple[str, int, str]:

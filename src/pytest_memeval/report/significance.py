@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, fsum, log2
+from math import ceil, fsum, gcd, log2
 from typing import Literal
 
-# The most often that an unchanged engine may fail a run, over all of its tests.
-FALSE_ALARM_RATE = 0.05
+# How often an unchanged engine may fail a run: for lower scores, and for fewer probes scored.
+# Together they make 5%.
+SCORES_LEVEL = 0.045
+COVERAGE_LEVEL = 0.005
 
 # Changes are rounded to this many steps in all. The test is exact for the rounded changes.
 _STEPS = 20_000
@@ -40,6 +42,8 @@ def drop_p_value(changes: Sequence[float]) -> float:
     # Whole changes, and recall's halves and thirds, stay exact, so that ties stay ties.
     scale = scale // 60 * 60 or scale // 1 or scale
     steps = [max(1, round(abs(change) * scale)) for change in moved]
+    common = gcd(*steps)
+    steps = [step // common for step in steps]
     gained = sum(step for step, change in zip(steps, moved, strict=True) if change > 0)
     # chances[total] is the chance that the changes that go up add to `total`.
     chances = numpy.zeros(gained + 1)

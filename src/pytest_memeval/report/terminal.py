@@ -1,5 +1,6 @@
 """The scorecard, as plain lines for a terminal."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -10,6 +11,7 @@ from pytest_memeval.text import one_line, printable
 
 _LONGEST_NOTE = 2000
 _WIDEST_FIGURE = 16
+_AFTER_COUNT = re.compile(r"(?<=[0-9]) (?=[a-z])")
 
 
 def scorecard(report: Report, width: int = 80) -> list[str]:
@@ -39,17 +41,19 @@ def render(blocks: Iterable[Block], width: int = 80) -> list[str]:
 
 
 def _wrapped(text: str, width: int, first: str = "", others: str = "  ") -> list[str]:
-    text = one_line(text, _LONGEST_NOTE)
-    return textwrap.wrap(
+    # A count stays with what it counts. No text has a NUL of its own after `one_line`.
+    text = _AFTER_COUNT.sub("\0", one_line(text, _LONGEST_NOTE))
+    lines = textwrap.wrap(
         text, width, initial_indent=first, subsequent_indent=others, break_on_hyphens=False
     )
+    return [line.replace("\0", " ") for line in lines]
 
 
 def _listing(listing: Listing, width: int) -> Iterator[str]:
     yield f"{listing.label}:"
-    names = [one_line(name, width // 2) for name in listing.entries]
+    names = [one_line(name, width // 2) for name, _ in listing.entries]
     column = max(map(len, names)) + 4
-    for name, text in zip(names, listing.entries.values(), strict=True):
+    for name, (_, text) in zip(names, listing.entries, strict=True):
         yield from _wrapped(text, width, f"  {name}".ljust(column), " " * column)
 
 

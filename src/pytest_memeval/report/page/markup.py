@@ -1,6 +1,6 @@
 """Building HTML so that text stays text: whatever is not Markup is escaped."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TypeAlias
 
@@ -50,6 +50,12 @@ def table(
 
 def folded(summary: Content, *content: Content) -> Markup:
     return tag("details", tag("summary", summary), content, class_="fold")
+
+
+def phrases(texts: Sequence[str], style: str) -> Markup:
+    """A list with commas, whose lines break between its phrases."""
+    listed = [f"{text}," for text in texts[:-1]] + list(texts[-1:])
+    return tag("div", ([tag("span", text), " "] for text in listed), class_=f"phrases {style}")
 
 
 def badge(word: str) -> Markup:

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.grouping import pool_of
+from pytest_memeval.report.grouping import arm_key, pool_of
 from pytest_memeval.report.page.markup import Markup, tag
 from pytest_memeval.report.page.series import Series
 from pytest_memeval.scoring.result import Result
@@ -19,6 +19,7 @@ _FILTERS = {
     "series": "Engine",
     "pool": "Suite",
     "axis": "Axis",
+    "type": "Type",
     "track": "Track",
     "outcome": "Outcome",
     "cause": "Cause",
@@ -27,12 +28,16 @@ _WORST_FIRST = {"errored": 0, "failed": 1, "unsupported": 2, "passed": 3}
 
 
 def probes_section(reports: Mapping[str, Report], series: Sequence[Series]) -> Markup:
-    owners = {(id(one.arm.report), one.arm.engine, one.arm.name): one for one in series}
+    owners = {
+        (id(one.arm.report), suite.name, one.arm.engine, one.arm.name): one
+        for one in series
+        for suite in one.arm.suites
+    }
     listed = [
         (owner, probe)
         for report in reports.values()
         for probe in report.probes
-        if (owner := owners.get((id(report), probe.engine, probe.arm)))
+        if (owner := owners.get((id(report), *arm_key(probe))))
     ]
     listed.sort(key=lambda pair: (not pair[0].arm.tested, _WORST_FIRST[pair[1].outcome]))
     index = {
@@ -63,6 +68,7 @@ def _row(owner: Series, probe: Result) -> list[str]:
         owner.label,
         pool_of(probe.suite),
         probe.axis or "",
+        next((probe.tags.get(s.stratum, "") for s in owner.arm.suites if s.stratum), ""),
         probe.track or "",
         probe.outcome,
         (probe.outcome == "failed" and probe.cause) or "",

@@ -8,7 +8,7 @@ from pytest_memeval.report.layout import MISSING, NO_AXIS, causes, share, span
 from pytest_memeval.report.metrics import PASS_RATE
 from pytest_memeval.report.overview import main_metrics, suite_conditions, suite_title
 from pytest_memeval.report.page.charts import interval_bar, recall_charts
-from pytest_memeval.report.page.markup import Content, Markup, folded, minor, table, tag
+from pytest_memeval.report.page.markup import Content, Markup, folded, minor, phrases, table, tag
 from pytest_memeval.report.page.series import Series
 from pytest_memeval.suites.axes import AXES
 
@@ -20,15 +20,22 @@ def pool_section(pool: str, series: Sequence[Series], anchor: str) -> Markup:
     suite = suites[0]
     names = dict.fromkeys(row.name for one in series for row in main_metrics(one.arm, suite))
     charts = list(recall_charts(suite, series))
+    metrics: Content = [
+        [tag("h3", "Metrics"), _metrics_table("Main metrics", suite, list(names), series)]
+        if names
+        else None,
+        [tag("h3", "Recall against k"), tag("div", charts, class_="charts")] if charts else None,
+    ]
+    outcomes: Content = [
+        _types_table(suite, series),
+        tag("h3", "Pass rate by axis"),
+        _axes_table(pool, suites, series),
+    ]
     return tag(
         "section",
         tag("h2", " + ".join(titles), " ", minor("; ".join(filter(None, conditions)))),
         tag("p", "Each figure has its 95% interval, drawn on a scale from 0 to 1.", class_="minor"),
-        _metrics_table("Main metrics", suite, list(names), series) if names else None,
-        [tag("h3", "Recall against k"), tag("div", charts, class_="charts")] if charts else None,
-        _types_table(suite, series),
-        tag("h3", "Pass rate by axis"),
-        _axes_table(pool, suites, series),
+        [metrics, outcomes] if suite.kind == "benchmark" else [outcomes, metrics],
         (_more(suite, series, named=len(suites) > 1) for suite in suites),
         id=anchor,
     )
@@ -40,7 +47,7 @@ def _figure(value: float | None, interval: Interval | None, one: Series, *more: 
     return [
         tag("strong", share(value)),
         " ",
-        minor(span(interval) if interval else None),
+        minor(span(interval) if interval else "no interval"),
         interval_bar(value, interval, one.colour) if 0 <= value <= 1 else None,
         more,
     ]
@@ -52,7 +59,7 @@ def _tally(counts: Tally) -> Markup:
     scored = counts.passed + counts.failed
     parts = [f"{counts.passed:,} of {scored:,}"] if scored else []
     parts += [f"{number:,} {name}" for name, number in others.items() if number]
-    return tag("div", ", ".join(parts), class_="minor")
+    return phrases(parts, "minor")
 
 
 def _axis_cell(row: AxisFigure | None, one: Series) -> Content:
@@ -63,7 +70,7 @@ def _axis_cell(row: AxisFigure | None, one: Series) -> Content:
 
 def _causes(counts: Tally, one: Series) -> Content:
     shown = counts.causes and one.arm.tested
-    return tag("div", causes(counts.causes), class_="causes") if shown else None
+    return phrases(causes(counts.causes), "causes") if shown else None
 
 
 def _axes_table(pool: str, suites: Sequence[SuiteInfo], series: Sequence[Series]) -> Markup:
@@ -122,7 +129,7 @@ def _metric_cell(row: Metric | None, one: Series) -> Content:
         f"basis: {row.basis}" if row.basis not in (None, "source_ids") else None,
     ]
     bypass = tag("div", f"k covers all in {row.bypassed:,}", class_="causes")
-    details = tag("div", ", ".join(filter(None, notes)), class_="minor")
+    details = phrases([note for note in notes if note], "minor")
     return _figure(row.value, row.interval, one, details, bypass if row.bypassed else None)
 
 
