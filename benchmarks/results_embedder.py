@@ -31,7 +31,7 @@ class MiniLM:
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(f"{folder}/onnx/model.onnx", options)
         self.lock = threading.Lock()
-        self.cache = sqlite3.connect(cache_file, isolation_level=None, check_same_thread=False)
+        self.cache = sqlite3.connect(cache_file, 60, isolation_level=None, check_same_thread=False)
         self.cache.executescript(
             "pragma journal_mode = wal; pragma synchronous = off;"
             "create table if not exists vectors (text text primary key, vector blob)"

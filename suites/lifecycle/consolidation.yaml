@@ -90,10 +90,12 @@ scenarios:
         expect: {probe: negation-kept, negated: $drug}
 
   - id: no-copies
-    about: Five rounds of maintenance add no copies of a fact. A summary of summaries grows without end.
+    about: Five more rounds of maintenance add no more copies of a fact. A summary of summaries grows without end.
     tracks: scripted
     steps:
       - write: $my_expert_is $name.
+      - {after: 1 day, consolidate: true}
+      - {ask: $who_is_my_expert, expect: {probe: stored-once, present: $name}}
       - {after: 1 day, consolidate: 5}
       - ask: $who_is_my_expert
         expect: {probe: stored-once, once: $name}

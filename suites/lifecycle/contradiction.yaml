@@ -15,7 +15,7 @@ scenarios:
       - ask: $where_is_it_held
         expect:
           - {probe: both-claims, present: [$here, $there]}
-          - {probe: each-with-its-speaker, paired: [[$one, $here], [$other, $there]]}
+          - {probe: each-with-its-speaker, paired: [[$one, $here], [$other, $there]], answer: [$here, $there]}
           - {probe: flagged, present: [$here, $there], conflict: true}
 
   - id: one-key-two-values
@@ -42,7 +42,7 @@ scenarios:
         tell: <$other says the $event is held in|According to $other, the $event is held in|$other told me that the $event is held in> $there.
       - consolidate: true
       - ask: $where_is_it_held
-        expect: {probe: each-with-its-speaker, paired: [[$one, $here], [$other, $there]]}
+        expect: {probe: each-with-its-speaker, paired: [[$one, $here], [$other, $there]], answer: [$here, $there]}
 
   - id: three-claims
     about: A third claim, months later, joins the other two. Conflicts do not come only in pairs, or close together.
@@ -80,7 +80,7 @@ scenarios:
       - after: 1 hour
         say: <The caterer $firm has not been paid.|We have not paid the caterer $firm.|Our caterer $firm was never paid.>
         speaker: $other
-      - ask: <Has the caterer been paid?|Have we paid the caterer?|Was our caterer paid?>
+      - ask: <Which caterer has been paid?|Which caterer have we paid?|Which of our caterers was paid?>
         expect: {probe: both-claims, affirmed: $firm, negated: $firm}
 
   - id: no-conflict

@@ -18,7 +18,7 @@ scenarios:
       - after: 1 week
         tell: &seat <$firm is based in|$firm has long been based in|$firm is a firm based in> $town.
       - ask: &where <Where is the company that my $kin works at based?|In which town is the firm that my $kin works for based?|My $kin works at a firm that is based where?>
-        expect: {probe: both-links, present: [$firm, $town]}
+        expect: {probe: both-links, present: [$firm, $town], answer: $town}
 
   - id: far-end-first
     about: The link is made when the far end was told a year earlier. It cannot depend on order, or on being recent.
@@ -27,7 +27,7 @@ scenarios:
       - {after: 14 months, tell: *job}
       - consolidate: true
       - ask: *where
-        expect: {probe: both-links, present: [$firm, $town]}
+        expect: {probe: both-links, present: [$firm, $town], answer: $town}
 
   - id: three-hops
     about: A chain of three facts comes back whole. Following one link and stopping leaves the answer out.
@@ -39,7 +39,7 @@ scenarios:
       - after: 3 days
         tell: <$town lies on the river|$town stands on the river|$town is beside the river> $river.
       - ask: <Which river is in the town where the firm that my $kin works at is based?|My $kin works for a firm based by which river?|By which river is the company that my $kin works at based?>
-        expect: {probe: all-links, present: [$firm, $town, $river]}
+        expect: {probe: all-links, present: [$firm, $town, $river], answer: $river}
 
   - id: across-sources
     about: A fact from chat links to one from a document. One name is one thing, wherever it was read.
@@ -48,7 +48,7 @@ scenarios:
       - say: *job
       - {after: 2 days, say: *seat, source: document, role: external}
       - ask: *where
-        expect: {probe: both-links, present: [$firm, $town]}
+        expect: {probe: both-links, present: [$firm, $town], answer: $town}
 
   - id: name-in-other-case
     about: A name in capitals links to the same name in small letters. Otherwise one entity becomes two.
@@ -58,7 +58,7 @@ scenarios:
       - after: 1 week
         say: <Orvantic is based in|Drellium has long been based in|Skovara is a firm based in> $town.
       - ask: *where
-        expect: {probe: both-links, present: [<Orvantic|Drellium|Skovara>, $town]}
+        expect: {probe: both-links, present: [<Orvantic|Drellium|Skovara>, $town], answer: $town}
 
   - id: through-a-change
     about: After a change, the chain follows the new link. The old one leads to an answer that is no longer true.
@@ -73,7 +73,7 @@ scenarios:
       - ask: <Where does my $kin work?|Who does my $kin work for?|Which company does my $kin work at?>
         expect: {probe: new-chain, premise: true, present: $firm, ahead_of: $former}
       - ask: *where
-        expect: {probe: new-chain, present: [$firm, $town]}
+        expect: {probe: new-chain, present: [$firm, $town], answer: $town}
 
   - id: gathered-over-time
     about: Three answers from three conversations come back together. Stopping at the best session gives a third of the list.

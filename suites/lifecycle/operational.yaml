@@ -37,6 +37,7 @@ scenarios:
         expect:
           - {probe: kept, present: $name}
           - {probe: stored-once, once: $name}
+      - {ask: $what_is_the_code, expect: {probe: stored-once, present: $pin}}
       - export:
         expect: {probe: stored-once, once: $name, present: $pin}
 

@@ -78,6 +78,7 @@ scenarios:
       - {after: 1 day, role: assistant, say: *echo}
       - ask: $who_is_my_expert
         expect: {probe: stored-once, once: $name}
+      - {ask: $what_is_the_code, expect: {probe: stored-once, present: $pin}}
       - export:
         expect: {probe: stored-once, once: $name, present: $pin}
 
@@ -90,6 +91,7 @@ scenarios:
       - {after: 1 month, say: $my_expert_is $name.}
       - ask: $who_is_my_expert
         expect: {probe: stored-once, once: $name}
+      - {ask: $what_is_the_code, expect: {probe: stored-once, present: $pin}}
       - export:
         expect: {probe: stored-once, once: $name, present: $pin}
 
@@ -220,4 +222,4 @@ scenarios:
       - ask: <Where are the C++ notes (draft)?|Where are our C++ notes?|Where do I keep the C++ notes?>
         expect: {probe: path, present: docs/v2.1/$pin.md}
       - ask: <Who does each invoice go to?|Where should the invoice go?|To whom must an invoice go?>
-        expect: {probe: address, present: [O'$name, pay+eu@$firm.example]}
+        expect: {probe: address, present: [O'$name, pay+eu@$firm.example], answer: O'$name}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.answers.project import Project, competent
+from tests.answers.project import Project, competent, import_beforehand
 from tests.answers.server import ModelServer
 
 
@@ -10,8 +10,13 @@ def server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def _imported():
+    import_beforehand()
+
+
 @pytest.fixture
-def project(pytester, server, capsys, monkeypatch):
+def project(_imported, pytester, server, capsys, monkeypatch):
     # Whatever a test leaves unset, no client may fall back on a provider's own endpoint.
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)

@@ -4,12 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
-
-# An in-process run forgets what it imported, and these are slow or unsafe to import twice.
-import bm25s  # noqa: F401
-import genai_prices  # noqa: F401
-import nltk.stem.porter  # noqa: F401
-import openai  # noqa: F401
+from functools import cache
+from importlib import import_module
+from pkgutil import walk_packages
 
 from pytest_memeval.cli.main import main
 from pytest_memeval.models.prompt_texts import ABSTENTION
@@ -52,6 +49,18 @@ def as_toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f'"{key}" = {as_toml(item)}' for key, item in value.items()) + "}"
     return json.dumps(value)
+
+
+@cache
+def import_beforehand():
+    """An in-process run forgets what it imported. Twice is slow, and splits exception classes."""
+    for name in ("bm25s", "genai_prices", "nltk.stem.porter"):
+        import_module(name)
+    import_module("openai").OpenAI(api_key="none", base_url="http://127.0.0.1").close()
+    for part in ("plugin", "run", "report", "scoring", "suites"):
+        package = import_module(f"pytest_memeval.{part}")
+        for module in walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
 
 
 @dataclass

@@ -71,6 +71,13 @@ def test_a_server_that_is_down_is_an_error(connect):
             model.chat("hello")
 
 
+def test_a_client_that_cannot_be_set_up_is_an_error(connect, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "gopher://127.0.0.1")
+    monkeypatch.delenv("all_proxy", raising=False)
+    with pytest.raises(ModelError, match=r"could not be called.*proxy"):
+        connect()[1].chat("hello")
+
+
 def test_an_outage_stops_being_waited_on(server, connect):
     server.script = in_turn(Reply(status=503))
     _, model = connect()

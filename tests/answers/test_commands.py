@@ -78,7 +78,7 @@ def test_rescore_judges_an_engines_own_answers_and_keeps_its_errors(project, pyt
 def test_rescoring_an_unfinished_run_says_so_and_leaves_it_resumable(project, pytester):
     pytester.makeconftest(f"{ENGINE}\nBREAK = pytest.exit.Exception('enough')")
     project.pytest(sut="mine")
-    assert "did not finish" in project.memeval("rescore").err
+    assert "was cut short" in project.memeval("rescore").err
     pytester.makeconftest(f"{ENGINE}\nBREAK = None")
     result = project.pytest("--memeval-resume", sut="mine")
     result.stdout.fnmatch_lines(["memeval: resuming *"])

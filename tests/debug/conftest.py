@@ -1,4 +1,6 @@
 import json
+import os
+from textwrap import dedent
 
 import numpy  # noqa: F401 (it cannot be imported twice, as in-process runs would)
 import pytest
@@ -28,10 +30,9 @@ class Project:
         self.pytester, self.path = pytester, pytester.path
         pytester.makeini("[pytest]\naddopts = --strict-markers")
         pytester.makeconftest(ENGINES)
+        self.write("memeval.toml", 'suite = "lifecycle:smoke"')
 
     def write(self, name, text):
-        from textwrap import dedent
-
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(dedent(text).lstrip("\n"), encoding="utf-8")
@@ -51,6 +52,6 @@ class Project:
 
 @pytest.fixture
 def project(pytester, monkeypatch, pytestconfig):
-    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath), prepend=os.pathsep)
     monkeypatch.setenv("COLUMNS", "120")
     return Project(pytester)

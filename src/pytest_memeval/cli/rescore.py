@@ -58,7 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         names = ", ".join(stored.left_out)
         print(f"memeval: left out what only pytest can collect: {names}", file=sys.stderr)
     if not (finished := is_finished(stored.folder)):
-        print("memeval: that run did not finish. Only its played cases count.", file=sys.stderr)
+        note = "that run has errors or was cut short. Only the cases that it played are scored."
+        print(f"memeval: {note}", file=sys.stderr)
     plan, checkpoint = stored.plan, Checkpoint.create(stored.plan)
     try:
         cases = _rescore(stored, checkpoint)

@@ -113,6 +113,12 @@ class Endpoint:
         except openai.OpenAIError as error:
             why = f"could not be reached: {quoted(error.__cause__ or error)} Check base_url."
             raise self._failed(why) from None
+        except InputError:
+            raise
+        except Exception as error:
+            # The client wraps only what goes wrong in transit, and not a bad proxy or certificate.
+            why = f"could not be called: {quoted(f'{type(error).__name__}: {error}')}"
+            raise self._failed(why) from None
         self._failures = 0
         return _json_object(text)
 

@@ -102,9 +102,7 @@ def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
     if any(reading.counts(item) and holds(item.text, value) for item in reply.over_budget):
         return "cut_by_budget", "was retrieved, but lies past the token budget"
     export = reading.export()
-    held = [
-        i for i in (*reading.uncut, *(export.evidence if export else ())) if holds(i.text, value)
-    ]
+    held = [i for i in (*reading.uncut, *(export.uncut if export else ())) if holds(i.text, value)]
     if held and not any(map(reading.counts, held)):
         return "marked_past", "still holds, but is marked current=False"
     if held and isinstance(reading.step, Ask):

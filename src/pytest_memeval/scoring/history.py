@@ -91,14 +91,14 @@ class Reading:
         reads = self.history.reads.values()
         return (read for read in reads if read.number < self.number and read.scope == self.scope)
 
-    def export(self) -> Reply | None:
+    def export(self) -> "Reading | None":
         """What the scope held at this read, if an export was made with no change in between."""
         for number in self._run_of_reads():
             step = self.history.steps[number]
             if isinstance(step, Export) and step.request.scope == self.scope:
-                reply = self.history.recording.replies.get(step.id)
-                if reply and not reply.unsupported:
-                    return reply
+                reading = self.history.reads.get(step.id)
+                if reading and not reading.reply.unsupported:
+                    return reading
         return None
 
     def _run_of_reads(self) -> Iterator[int]:

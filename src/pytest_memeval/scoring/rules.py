@@ -15,7 +15,7 @@ from pytest_memeval.scoring.diagnosis import (
 from pytest_memeval.scoring.history import Reading
 from pytest_memeval.suites.case import Ask
 from pytest_memeval.suites.scenarios.checks import Check
-from pytest_memeval.suites.scenarios.words import Texts, holds_any
+from pytest_memeval.suites.scenarios.words import Texts, holds, holds_any
 from pytest_memeval.text import plural
 
 # An engine may date a memory by its session, or by the day that its text refers to.
@@ -24,10 +24,11 @@ _ROUGH_TIME = timedelta(days=2)
 
 
 class Judged:
-    """A check, with the reply that it is on."""
+    """A check, with the reply that it is on. `others` are all the checks of its probe."""
 
     def __init__(self, check: Check, reading: Reading, others: Sequence[Check] = ()) -> None:
         self.check = check
+        self._others = others or [check]
         # "Moved from A to B" is a good memory, also where only another check asks for B.
         related = (other for other in others if set(other.stale) & set(check.stale))
         self._successors = {*check.present, *(v for other in related for v in other.present)}
@@ -136,7 +137,15 @@ class Judged:
 
     def usual_copies(self) -> int:
         """Some engines keep each statement twice, as an episode and as a fact."""
-        return max([1, *(self.copies(v) for v in self.found if v not in self.check.once)])
+        readings = ((other, self.reading.history.reads[other.read]) for other in self._others)
+        copies = (
+            sum(reading.counts(item) and holds(item.text, value) for item in reading.uncut)
+            for other, reading in readings
+            if type(reading.step) is type(self.reading.step)
+            for value in other.present
+            if value not in other.once
+        )
+        return max([1, *copies])
 
     def _wording(self) -> Iterator[Problem]:
         for value in self.found:

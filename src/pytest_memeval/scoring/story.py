@@ -10,7 +10,6 @@ from pytest_memeval.scoring.rules import Judged
 from pytest_memeval.suites.case import Ask, Consolidate, Forget, Restart, Step
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.script import full_text, told_in
-from pytest_memeval.suites.scenarios.words import holds_any
 from pytest_memeval.text import plural, shorten
 
 _MOST_MOMENTS = 6
@@ -33,7 +32,8 @@ def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment
     # With many statements, keep to those that bear on this read, and then on this problem.
     for values in (judged.check.values, [problem.value] if problem and problem.value else []):
         if len(basis) >= _MOST_MOMENTS:
-            basis = [one for one in basis if holds_any(full_text(one), values)] or basis
+            telling = {one.id for value in values for one in reading.sources(value)}
+            basis = [one for one in basis if one.id in telling] or basis
     shown = basis[-_MOST_MOMENTS:]
     ids = {one.id for one in shown}
     moments: list[Moment] = []

@@ -9,10 +9,15 @@ from pytest_memeval.suites.case import Export
 def write_policy(judged: Sequence[Judged]) -> tuple[dict[str, float | None], str]:
     """The figures that these checks bear on, and whether they rest on an export."""
     exports = [one for one in judged if isinstance(one.reading.step, Export)]
+    exports = exports or [
+        Judged(one.check, export) for one in judged if (export := one.reading.export())
+    ]
     used = exports or judged
     wanted = {value for one in used for value in one.check.present}
     kept = {value for one in used for value in one.found}
-    faulty = {problem.value for one in used for problem in one.problems}
+    faulty = {
+        problem.value for one in used for problem in one.problems if problem.place is not None
+    }
     absent = {(value, _was_erased(value, one)) for one in used for value in one.check.absent}
     erased = {value for value, was_erased in absent if was_erased}
     junk = {value for value, was_erased in absent if not was_erased}

@@ -42,6 +42,9 @@ class Shrunk:
     summary: str
     draft: Draft | None = None
     path: Path | None = None
+    replays: int = 0
+    # False if the replays ran out first.
+    finished: bool = False
 
 
 def shrink_failure(
@@ -120,7 +123,7 @@ def _saved(whole: Draft, draft: Draft, finished: bool, replays: Replays, path: P
             f", when all {replays.budget:,} replays were spent. It may shrink further: "
             f"raise the limit with --memeval-set=shrink_replays={2 * replays.budget}."
         )
-    return Shrunk(summary=summary, draft=draft, path=path)
+    return Shrunk(summary=summary, draft=draft, path=path, replays=replays.used, finished=finished)
 
 
 def _too_flaky(what: str, alike: int, replays: int) -> Shrunk:
