@@ -6,6 +6,8 @@ The names here are the public Python API. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pytest_memeval.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from pytest_memeval.contract import (
         Event,
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
     from pytest_memeval.errors import InputError
     from pytest_memeval.run.evaluate import evaluate
     from pytest_memeval.run.memory import Memory, Reply
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Event",

@@ -1,4 +1,4 @@
-"""Shrinking the failures of `reference`'s mutants. With -s it prints docs/debugging.md's figures."""
+"""Shrinking the mutants' failures. With -s it prints the figures of docs/debugging.md."""
 
 from statistics import median
 

@@ -164,5 +164,5 @@ def test_the_report_breaks_results_down_and_raises_no_bypass():
 
 
 def test_an_unknown_tier_is_refused():
-    with pytest.raises(InputError, match="no tier 'ful'. Did you mean 'full'"):
+    with pytest.raises(InputError, match=r"no tier 'ful'\. Did you mean 'full'"):
         suite("ful")

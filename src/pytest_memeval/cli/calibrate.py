@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     with TemporaryDirectory(prefix="memeval-") as folder:
         models = Models(settings.models, Path(folder), settings.max_cost)
         judge = Judge(
-            model=model and models.open(model, role="judge", meter=meter), prompts=prompts
+            model=models.open(model, role="judge", meter=meter) if model else None, prompts=prompts
         )
 
         def verdict(trial: Trial) -> bool | ModelError:

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from pytest_memeval import __version__
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.redact import redact, remember_environment_secrets
 from pytest_memeval.text import printable
+from pytest_memeval.version import __version__
 
 # Each is a module here with `configure(parser)` and `run(arguments)`, which gives the exit code.
 COMMANDS = {

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_memeval import __version__
 from pytest_memeval.contract import CONTRACT_VERSION
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.models.settings import identity
@@ -18,6 +17,7 @@ from pytest_memeval.report.scrub import scrub_data
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult, ProbeIdentity, Result
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.suite import Suite
+from pytest_memeval.version import __version__
 
 _GIT_SECONDS = 5
 

@@ -166,8 +166,9 @@ class Answering:
 
     def _per_arm(self, model: ModelSettings | None, role: str) -> dict[str, Model | None]:
         return {
-            arm: model
-            and self.models.open(model, role=role, meter=self._meter, arm=arm, run=self.job.run)
+            arm: self.models.open(model, role=role, meter=self._meter, arm=arm, run=self.job.run)
+            if model
+            else None
             for arm in (self.job.arm, *self.settings.answer.controls)
         }
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from pytest_memeval import __version__
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.adapters.rag.extraction import Extractor
@@ -16,6 +15,7 @@ from pytest_memeval.adapters.rag.remote import Remote, RemoteEmbedder
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.models.meter import Meter
 from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.version import __version__
 
 
 class Rag:

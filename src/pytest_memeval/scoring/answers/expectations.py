@@ -38,7 +38,7 @@ class Expectation:
         return f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
 
     def met_by(self, answer: str) -> bool:
-        """By words alone. An old value may stand beside the new one, or in a reply that declines."""
+        """By words alone. An old value may stand beside the new one, or in a refusal."""
         check = self.check
         if holds_any(answer, check.absent):
             return False

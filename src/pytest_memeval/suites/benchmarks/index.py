@@ -7,9 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from pytest_memeval import __version__
 from pytest_memeval.files import cache_folder, write_atomic
 from pytest_memeval.suites.benchmarks.assembly import VERSION
+from pytest_memeval.version import __version__
 
 # In bytes. Less than this is parsed faster than it matters.
 SMALLEST_INDEXED = 4_000_000
