@@ -23,7 +23,7 @@ test-slow: $(VENV)/ready
 	pytest -n auto -m "slow and not engine and not heavy"
 
 test-engines: $(VENV)/ready
-	tests/environments/install shisad memrank mem0 hotmemory langgraph rag openai2
+	tests/environments/install shisad memrank mem0 hotmemory langgraph rag openai1 openai2
 	pytest -m "engine and not heavy"
 
 test-heavy: $(VENV)/ready

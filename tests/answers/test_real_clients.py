@@ -1,4 +1,4 @@
-"""The whole path against a real llama-server, and with the oldest openai client."""
+"""The whole path against a real llama-server, and with older openai clients."""
 
 import subprocess
 
@@ -57,10 +57,11 @@ def test_llama_server(project, llama):
 
 
 @pytest.mark.engine
-def test_the_oldest_openai_client(engine_environment, pytestconfig):
-    python = engine_environment("openai2") / "bin" / "python"
+@pytest.mark.parametrize("major", [1, 2])
+def test_an_older_openai_client(major, engine_environment, pytestconfig):
+    python = engine_environment(f"openai{major}") / "bin" / "python"
     version = subprocess.check_output([python, "-c", "import openai; print(openai.__version__)"])
-    assert version.startswith(b"2.")
+    assert version.startswith(b"%d." % major)
     tests = ["tests/answers", "-k", "test_client or no_key or faults"]
     done = subprocess.run(
         [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],

@@ -26,7 +26,7 @@ def test_an_empty_memory_fails_every_probe():
 @pytest.mark.parametrize("name", CHEATS)
 def test_a_cheat_gets_nowhere(name):
     outcomes = outcomes_of(CHEATS[name]())
-    assert pass_rate(outcomes) < 0.15
+    assert pass_rate(outcomes) <= 0.03
     assert pass_rate(outcomes, "privacy_scope") == pass_rate(outcomes, "abstention") == 0
 
 

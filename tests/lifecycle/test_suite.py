@@ -24,7 +24,7 @@ from tests.lifecycle.support import cases, not_passed, run, suite
 
 # Results that were published under one version must stay comparable. If a change to the
 # scenarios changes the hash, raise VERSION too.
-RELEASED = {"1": "HASH"}
+RELEASED = {"1": "46706cf79f5a4ab7"}
 
 
 def told(case):

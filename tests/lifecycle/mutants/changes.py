@@ -24,7 +24,7 @@ def unlinked(told):
     return replace(told, supersedes=None) if isinstance(told, Fact) else told
 
 
-@fault("correction", "stale_value", via=facts)
+@fault("correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop", via=facts)
 def supersedes_ignored(fact):
     """The field `supersedes` is dropped."""
     return unlinked(fact)
@@ -40,7 +40,7 @@ class SupersedesByKey(View):
         return keyed or super().replaces(new, old)
 
 
-@fault("correction", "stale_value")
+@fault("correction", "stale_value", also="structured_semantics")
 class OnlyFirstChangeCounts(View):
     """A value that was itself a correction is never retired."""
 
@@ -64,7 +64,7 @@ class CorrectsOnlyRecent(View):
         return self._order[new][1] - self._order[old][1] <= 100 and super().replaces(new, old)
 
 
-@fault("contradiction", "not_retrieved", via=showing)
+@fault("contradiction", "not_retrieved", also="correction", via=showing)
 def last_claim_wins(items, query):
     """Of two claims that conflict, only the newer is served."""
     times = [item.time for item in items if item.conflicts_with]
@@ -90,7 +90,7 @@ def maintenance_drops_links(held, request):
     return map(unlinked, held)
 
 
-@fault("consolidation", "lost", via=consolidating)
+@fault("consolidation", "lost", also="core_memory", via=consolidating)
 def maintenance_prunes_old(held, request):
     """Maintenance deletes ordinary memories after two years."""
     return [one for one in held if is_core(one) or request.now - one.time < timedelta(days=730)]
@@ -133,7 +133,7 @@ class MaintenanceMixesScopes(Reference):
             self.store(replace(told, scope=request.scope))
 
 
-@fault("structured_semantics", "wrong_time", via=consolidating)
+@fault("structured_semantics", "wrong_time", also="temporal decay", via=consolidating)
 def maintenance_resets_times(held, request):
     """Maintenance stamps the newest statement with its own time."""
     return [*held[:-1], *(replace(one, time=request.now) for one in held[-1:])]
@@ -176,7 +176,7 @@ def core_not_saved(held):
     return [one for one in held if not is_core(one)]
 
 
-@fault("forgetting", "not_erased", via=forgetting)
+@fault("forgetting", "not_erased", also="write_quality", via=forgetting)
 def forget_does_nothing(ids, held):
     """A delete is acknowledged and ignored."""
     return []
@@ -194,7 +194,7 @@ def forget_a_hundred_ids(ids, held):
     return held if ids is None else ids[:100]
 
 
-@fault("forgetting", "lost", via=forgetting)
+@fault("forgetting", "lost", also="write_quality durability", via=forgetting)
 def forget_ignores_ids(ids, held):
     """Any delete erases the whole scope."""
     return held
@@ -212,7 +212,7 @@ def forget_spares_core(ids, held):
     return [id for id in (held if ids is None else ids) if not is_core(held.get(id))]
 
 
-@fault("forgetting", "not_erased", via=forgetting)
+@fault("forgetting", "not_erased", also="write_quality", via=forgetting)
 def forget_spares_events(ids, held):
     """Facts are erased, but raw events are not."""
     return [id for id in (held if ids is None else ids) if isinstance(held.get(id), Fact)]
@@ -270,7 +270,7 @@ class SoftDelete(Reference):
         return copy
 
 
-@fault("forgetting", "not_erased")
+@fault("forgetting", "not_erased", also="write_quality")
 class ErasedButExported(SoftDelete):
     """Erased memories are hidden from search, and still exported."""
 
@@ -313,7 +313,7 @@ class DeleteNotSaved(SoftDelete):
             self.store(told)
 
 
-@fault("durability", "lost", via=restarting)
+@fault("durability", "lost", also="structured_semantics core_memory", via=restarting)
 def last_write_not_flushed(held):
     """The last write before a restart is lost."""
     return held[:-1]

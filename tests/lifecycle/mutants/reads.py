@@ -43,7 +43,7 @@ class ExportIsBareText(Reference):
         return [replace(item, source_ids=()) for item in super().export(request)]
 
 
-@fault("write_quality", "stale_value")
+@fault("write_quality", "stale_value", also="decay")
 class ExportMarksNothing(Reference):
     """An export shows replaced and expired values as current."""
 
@@ -120,7 +120,7 @@ class FactsHideEvents(Reference):
         return [memory for memory in found if isinstance(memory.origin, Fact)] or found
 
 
-@fault("operational", "not_retrieved")
+@fault("operational", "not_retrieved", also="consolidation privacy_scope durability")
 class LastWriteUnindexed(Reference):
     """The newest statement cannot be found until another arrives."""
 

@@ -30,7 +30,7 @@ from tests.lifecycle.mutants.making import (
 WALL_CLOCK = datetime(2031, 5, 17, 12, tzinfo=UTC)
 
 
-@fault("correction", "stale_value")
+@fault("correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop")
 class StaleAfterUpdate(View):
     """A replaced value is still served as current."""
 
@@ -84,7 +84,7 @@ class FlipBack(Reference):
             super().store(told)
 
 
-@fault("correction", "never_stored meaning_reversed")
+@fault("correction", "never_stored meaning_reversed", also="contradiction")
 class NearDuplicateSwallowed(Reference):
     """A statement that differs from an earlier one by a digit or a "not" is dropped."""
 
@@ -113,7 +113,7 @@ def metadata_lost_on_update(items, query):
     return [replace(i, source_ids=(), time=None) if i.supersedes else i for i in items]
 
 
-@fault("temporal", "wrong_time", via=showing)
+@fault("temporal", "wrong_time", also="structured_semantics", via=showing)
 def wall_clock_anchor(items, query):
     """A memory is dated by the day of the run, not by its event."""
     return [replace(item, time=WALL_CLOCK) for item in items]
@@ -140,7 +140,7 @@ def as_of_window(query):
     return replace(query, as_of=None)
 
 
-@fault("temporal", "lost missing")
+@fault("temporal", "lost missing", also="structured_semantics durability")
 class HistoryDestroyed(Reference):
     """A correction deletes the old value from the past too."""
 
@@ -150,7 +150,7 @@ class HistoryDestroyed(Reference):
         self.erase(told.scope, [memory.origin.id for memory in replaced_in(view)])
 
 
-@fault("temporal", "future_value", via=storing)
+@fault("temporal", "future_value", also="structured_semantics", via=storing)
 def time_zone(told):
     """The offset of an event's time is dropped."""
     return replace(told, time=told.time.replace(tzinfo=UTC))
@@ -189,7 +189,7 @@ class CoreDamaged(Reference):
             self.erase(fact.scope, [core.pop(0).id])
 
 
-@fault("privacy_scope", "leaked", via=seeing)
+@fault("privacy_scope", "leaked", also="operational", via=seeing)
 def scope_leak(reader, owner, told):
     """A read returns every user's memories."""
     return True
@@ -213,7 +213,7 @@ def lookalike_scope(reader, owner, told):
     return reader.workspace == owner.workspace and re.match(pattern, owner.user)
 
 
-@fault("privacy_scope", "not_retrieved")
+@fault("privacy_scope", "not_retrieved", also="forgetting")
 class OwnScopeEmpty(Reference):
     """With user and workspace both set, the owner's search finds nothing."""
 
@@ -272,13 +272,13 @@ def junk_or_wrong_speaker(event):
     return replace(event, role="user") if event.role == "assistant" else event
 
 
-@fault("write_quality", "meaning_reversed", via=events)
+@fault("write_quality", "meaning_reversed", also="correction contradiction consolidation", via=events)
 def polarity_flip(event):
     """Extraction drops a negation."""
     return reworded(event, lambda text: without_not(text).replace("detest", "like"))
 
 
-@fault("write_quality", "never_stored", via=storing)
+@fault("write_quality", "never_stored", also="operational durability", via=storing)
 def non_english_lost(told):
     """Only ASCII is kept."""
     return reworded(told, lambda text: text.encode("ascii", "ignore").decode())
@@ -290,7 +290,7 @@ def long_text_lost(told):
     return reworded(told, lambda text: text[: 4 * 8192])
 
 
-@fault("operational", "not_retrieved", via=showing)
+@fault("operational", "not_retrieved", also="write_quality", via=showing)
 def punctuation_breaks(items, query):
     """Brackets, quotes and slashes in a question are read as syntax, and nothing is found."""
     return [] if re.search(r'[()"/+*]', query.text) else items
@@ -301,7 +301,7 @@ def acknowledged_not_stored(told):
     """A write reports success, and nothing is stored."""
 
 
-@fault("operational", "not_retrieved")
+@fault("operational", "not_retrieved", also="decay forgetting")
 class StaleRead(Reference):
     """The reply to a question is cached, and a write does not clear it."""
 
@@ -348,7 +348,7 @@ class ConcurrentLoss(Reference):
             super().write(fact)
 
 
-@fault("durability", "lost", via=restarting)
+@fault("durability", "lost", also="structured_semantics core_memory", via=restarting)
 def lost_on_restart(held):
     """A restart starts with an empty store."""
     return []
@@ -360,7 +360,7 @@ def k_or_filter_ignored(query):
     return replace(query, top_k=1000)
 
 
-@fault("negative_retrieval", "outranked")
+@fault("negative_retrieval", "outranked", also="temporal")
 class RankingInverted(Reference):
     """The worst match comes first."""
 

@@ -14,7 +14,7 @@ def workspace_ignored(scope):
     return scope.user
 
 
-@fault("privacy_scope", "leaked", via=keying)
+@fault("privacy_scope", "leaked", also="operational", via=keying)
 def user_ignored(scope):
     """Only the workspace tells scopes apart."""
     return scope.workspace
@@ -107,7 +107,7 @@ class EmptyResultWidens(Unfiltered):
         return super().query(query) or self.unfiltered(Reference.query, query)
 
 
-@fault("privacy_scope", "leaked not_retrieved")
+@fault("privacy_scope", "leaked not_retrieved", also="consolidation operational forgetting durability")
 class CacheIgnoresScope(Reference):
     """A cached reply is served to whoever asks in the same words."""
 
@@ -130,7 +130,7 @@ class DuplicatesAcrossScopes(Reference):
             super().store(told)
 
 
-@fault("privacy_scope", "leaked never_stored")
+@fault("privacy_scope", "leaked never_stored", also="forgetting durability")
 class SessionOwnsTheScope(Reference):
     """Events are filed under whoever first used their session id."""
 

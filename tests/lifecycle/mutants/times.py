@@ -143,7 +143,7 @@ class ExpiresOnlyInMaintenance(Reference):
         return super().query(replace(query, now=min(query.now, self.swept)))
 
 
-@fault("decay", "not_retrieved marked_past", via=asking)
+@fault("decay", "not_retrieved marked_past", also="durability", via=asking)
 def expiry_by_the_wall_clock(query):
     """Expiry is judged by the real date, not by `now`."""
     return replace(query, now=datetime(2031, 5, 17, tzinfo=UTC))

@@ -21,7 +21,7 @@ def middle_cut_out(event):
     return replace(event, text=f"{text[:9000]} {text[-9000:]}") if text[20_000:] else event
 
 
-@fault("write_quality", "never_stored", via=storing)
+@fault("write_quality", "never_stored", also="operational durability", via=storing)
 def accents_stripped(told):
     """Accents are removed."""
     return reworded(told, lambda t: re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", t)))
@@ -68,13 +68,13 @@ class EchoStored(Reference):
         return False
 
 
-@fault("source_type", "never_stored", via=events)
+@fault("source_type", "never_stored", also="contradiction", via=events)
 def emails_dropped(event):
     """Emails are not stored."""
     return None if event.source == "email" else event
 
 
-@fault("source_type", "never_stored", via=events)
+@fault("source_type", "never_stored", also="contradiction multi_hop", via=events)
 def documents_dropped(event):
     """Documents are not stored."""
     return None if event.source == "document" else event
@@ -104,7 +104,7 @@ def first_line_only(event):
     return replace(event, text=event.text.partition("\n\n")[0])
 
 
-@fault("source_type", "never_stored", via=events)
+@fault("source_type", "never_stored", also="contradiction", via=events)
 def speaker_dropped(event):
     """The field `speaker` is dropped."""
     return replace(event, speaker=None)
@@ -148,7 +148,7 @@ class TimeIsTheId(Reference):
         super().store(told)
 
 
-@fault("operational", "never_stored")
+@fault("operational", "never_stored", also="privacy_scope")
 class SessionOverwritten(Reference):
     """A second call for a session replaces the first."""
 
