@@ -24,7 +24,12 @@ def unlinked(told):
     return replace(told, supersedes=None) if isinstance(told, Fact) else told
 
 
-@fault("correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop", via=facts)
+@fault(
+    "correction",
+    "stale_value",
+    also="write_quality structured_semantics contradiction multi_hop",
+    via=facts,
+)
 def supersedes_ignored(fact):
     """The field `supersedes` is dropped."""
     return unlinked(fact)

@@ -30,7 +30,9 @@ from tests.lifecycle.mutants.making import (
 WALL_CLOCK = datetime(2031, 5, 17, 12, tzinfo=UTC)
 
 
-@fault("correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop")
+@fault(
+    "correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop"
+)
 class StaleAfterUpdate(View):
     """A replaced value is still served as current."""
 
@@ -272,7 +274,9 @@ def junk_or_wrong_speaker(event):
     return replace(event, role="user") if event.role == "assistant" else event
 
 
-@fault("write_quality", "meaning_reversed", also="correction contradiction consolidation", via=events)
+@fault(
+    "write_quality", "meaning_reversed", also="correction contradiction consolidation", via=events
+)
 def polarity_flip(event):
     """Extraction drops a negation."""
     return reworded(event, lambda text: without_not(text).replace("detest", "like"))

@@ -107,7 +107,9 @@ class EmptyResultWidens(Unfiltered):
         return super().query(query) or self.unfiltered(Reference.query, query)
 
 
-@fault("privacy_scope", "leaked not_retrieved", also="consolidation operational forgetting durability")
+@fault(
+    "privacy_scope", "leaked not_retrieved", also="consolidation operational forgetting durability"
+)
 class CacheIgnoresScope(Reference):
     """A cached reply is served to whoever asks in the same words."""
 

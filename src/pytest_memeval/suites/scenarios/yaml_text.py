@@ -16,6 +16,7 @@ MOST_LEVELS = 16
 MOST_NODES = 500_000
 MOST_CHARACTERS = 2 * MOST_BYTES
 
+_TOO_DEEP = f"nested more than {MOST_LEVELS} levels deep. Flatten it"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -36,9 +37,13 @@ def read_yaml(path: Path) -> Any:
         mark = error.problem_mark or error.context_mark
         if "end of stream" in str(error.problem) or "expected ':'" in str(error.problem):
             mark = error.context_mark or mark
+        place = f"{path}:{mark.line + 1 if mark else 1}"
+        # libyaml reads ahead, so its own limit can come before ours.
+        if "nesting" in str(error.problem):
+            raise InputError(f"{place}: {_TOO_DEEP}.") from None
         raise InputError(
-            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {error.problem}. Indent with "
-            "spaces, and put quotes around text that holds ': ' or starts with punctuation."
+            f"{place}: not valid YAML: {error.problem}. Indent with spaces, and put quotes around "
+            "text that holds ': ' or starts with punctuation."
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(0, text.find(chr(int(error.character))))) + 1
@@ -74,7 +79,7 @@ class _Tree:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event)
         if level > MOST_LEVELS:
-            raise self._error(event, f"nested more than {MOST_LEVELS} levels deep. Flatten it")
+            raise self._error(event, _TOO_DEEP)
         if event.tag and not event.tag.endswith(":str"):
             raise self._error(event, "text that starts with '!' needs quotes around it")
         nodes, characters = self._nodes, self._characters
