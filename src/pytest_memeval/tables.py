@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_memeval.errors import InputError, suggest
+from pytest_memeval.text import one_line
 
 
 class Table(BaseModel):
@@ -25,7 +26,7 @@ def read_table(model: type[T], values: Mapping[str, Any], where: str) -> T:
         # The offending value stays out of the message: it may be a secret.
         problem = error.errors(include_input=False, include_url=False)[0]
     place = problem["loc"]
-    key = ".".join(str(part) for part in place)
+    key = one_line(".".join(str(part) for part in place), 100)
     if problem["type"] == "extra_forbidden":
         keys = _keys_at(model, place[:-1])
         advice = suggest(str(place[-1]), keys) if keys else "It takes no keys."

@@ -115,6 +115,9 @@ def test_rescore_refuses_what_it_cannot_do_and_leaves_no_run_behind(project, ser
     assert "has changed since" in refusal()
     assert (len(runs(project)), server.requests) == (1, [])
     assert project.memeval("rescore", "--data=moved.jsonl").code == 0
+    checkpoint = runs(project)[0] / "checkpoint.jsonl"
+    checkpoint.write_text(checkpoint.read_text().replace('"replies"', '"relpies"'))
+    assert "are damaged" in refusal(str(checkpoint.parent), "--data=moved.jsonl")
 
 
 def test_rescore_stops_at_the_cost_limit(project, server):

@@ -44,6 +44,14 @@ def pack(recording: Recording) -> dict[str, Any]:
 
 
 def unpack(packed: dict[str, Any]) -> Recording:
+    """Raises ValueError if `packed` is damaged."""
+    try:
+        return _unpack(packed)
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(error) from None
+
+
+def _unpack(packed: dict[str, Any]) -> Recording:
     items = [_unpack_item(item) for item in packed["items"]]
     return Recording(
         capabilities=frozenset(packed["capabilities"]),
@@ -76,6 +84,8 @@ def _pack_item(item: Evidence) -> dict[str, Any]:
 
 
 def _unpack_item(packed: dict[str, Any]) -> Evidence:
+    if not isinstance(packed["text"], str):
+        raise TypeError("text")
     return Evidence(
         packed["text"],
         source_ids=tuple(packed.get("source_ids", ())),

@@ -45,7 +45,14 @@ class StoredRun:
             # Its fixture skipped or failed, so there is nothing to answer from.
             ids = {job.probe_id(probe) for probe in job.probes}
             return played.model_copy(update={"results": [r for r in played.results if r.id in ids]})
-        case, recording = job.case.load(), unpack(played.recording)
+        try:
+            recording = unpack(played.recording)
+        except ValueError:
+            raise InputError(
+                f"{self.folder}: the checkpoint's replies for the case {job.case.id} are damaged. "
+                "Run again."
+            ) from None
+        case = job.case.load()
         wanted = {probe.id for probe in job.probes}
         scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
         stored = {(r.id, r.arm): r for r in played.results} if self.keep_answers else None
