@@ -5,7 +5,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-slow test-engines test-heavy results speed
+.PHONY: demo test lint test-slow test-engines test-heavy results speed faults
 
 demo: $(VENV)/ready
 	pytest memeval --memeval-sut=reference --memeval-against=bm25,none
@@ -37,6 +37,9 @@ results: $(VENV)/ready
 speed: $(VENV)/ready
 	tests/environments/install wheel memrank
 	python -m benchmarks.speed
+
+faults: $(VENV)/ready
+	python -m tests.lifecycle.mutants.table
 
 $(VENV)/ready: pyproject.toml
 	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)

@@ -1,6 +1,6 @@
 """The speed figures of docs/speed.md: `python -m benchmarks.speed [NAME...]`.
 
-Each is a ratio of two commands that take turns, from a wheel in an environment of its own.
+Commands that are compared take turns. Ours run from a wheel in an environment of its own.
 """
 
 import argparse
@@ -146,6 +146,12 @@ def unused(folder, rounds):
     yield f"Unused: {1000 * (on.cpu - off.cpu):.1f} ms added to {1000 * off.cpu:.0f} ms"
 
 
+def lifecycle(folder, rounds):
+    command = [*PYTEST, "memeval", "--memeval-sut=reference", "--memeval-suite=lifecycle:full"]
+    [cost] = side_by_side([command], folder, rounds)
+    yield f"lifecycle:full on reference: {cost.wall:.1f} s ({cost.cpu:.1f} s of CPU)"
+
+
 def workers(folder, rounds):
     (folder / "conftest.py").write_text(WAITING_ENGINE)
     command = [*PYTEST, "memeval", "--memeval-sut=waiting", "--memeval-suite=lifecycle:full"]
@@ -195,7 +201,7 @@ def conversation(case, events, questions):
     return {"id": f"talk{case}", "sessions": sessions, "questions": asked}
 
 
-BENCHMARKS = {f.__name__: f for f in (memrank, overhead, unused, workers, scale)}
+BENCHMARKS = {f.__name__: f for f in (memrank, overhead, unused, lifecycle, workers, scale)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
