@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
@@ -32,12 +33,13 @@ def read_text(path: Path, *, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomic(path: Path, content: str | bytes) -> None:
-    """Replace `path` whole or not at all, creating its folder."""
+def write_atomic(path: Path, content: str | Iterable[str]) -> None:
+    """Replace `path` whole or not at all, creating its folder. `content` may come in pieces."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            file.writelines([content] if isinstance(content, str) else content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

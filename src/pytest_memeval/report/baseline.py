@@ -77,7 +77,7 @@ def write_baseline(baseline: Baseline, path: Path) -> None:
         for name, text in texts.items():
             collection.add(Snapshot(name=name, data=text))
         AmberSnapshotExtension.write_snapshot_collection(snapshot_collection=collection)
-        write_atomic(path, Path(collection.location).read_bytes())
+        write_atomic(path, Path(collection.location).read_bytes().decode())
 
 
 def _snapshots(path: Path) -> dict[str, tuple[int, str]]:

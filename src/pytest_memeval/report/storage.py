@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,7 @@ REPORT_NAME = "report.json"
 
 def write_report(report: Report, path: Path) -> None:
     """One row to a line, so that `head`, `grep` and `diff` are of use."""
-    content = BytesIO()
-    content.writelines(map(str.encode, _pieces(report)))
-    write_atomic(path, content.getvalue())
+    write_atomic(path, _pieces(report))
 
 
 def _pieces(report: Report) -> Iterator[str]:

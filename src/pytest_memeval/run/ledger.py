@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pytest_memeval.scoring.result import CaseResult, Result
+from pytest_memeval.scoring.result import CaseResult, Result, Retrieved
 
 # (suite, case, engine, run)
 JobKey = tuple[str, str, str, int]
@@ -21,6 +21,10 @@ class Ledger:
 
     def add(self, play: str, case: CaseResult) -> None:
         """Add one play of a case. Unless told otherwise, a probe's last play counts."""
+        # A case's probes show the same items again and again, and JSON has made copies of them.
+        shared: dict[Retrieved, Retrieved] = {}
+        for result in case.results:
+            result.evidence[:] = [shared.setdefault(item, item) for item in result.evidence]
         self._plays.setdefault(key_of(case), {})[play] = case.model_copy(update={"recording": None})
 
     def choose(self, key: JobKey, probe_id: str, play: str) -> None:

@@ -1,6 +1,7 @@
 """Results: plain JSON that travels from workers to the controller, and on into the report."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -19,20 +20,27 @@ class Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
 
-class Moment(Record):
+# A run holds a dozen of these two for each probe. As models they would take ten times the room.
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Moment:
     """One line of a timeline."""
 
-    time: str = Field(description="ISO 8601, or empty for a step that has no time.")
-    action: str = Field(description="Such as user, email, write, forget or restart.")
+    time: Annotated[str, Field(description="ISO 8601, or empty for a step that has no time.")]
+    action: Annotated[str, Field(description="Such as user, email, write, forget or restart.")]
     text: str = ""
-    scope: str | None = Field(None, description="Given when the case has several scopes.")
+    scope: Annotated[str | None, Field(description="Given when the case has several scopes.")] = (
+        None
+    )
 
 
-class Retrieved(Record):
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Retrieved:
     """One item of evidence. Its rank is its place in the list."""
 
     text: str
-    note: str | None = Field(None, description="What it is to the probe: gold, stale, leaked...")
+    note: Annotated[
+        str | None, Field(description="What it is to the probe: gold, stale, leaked...")
+    ] = None
 
 
 class Score(Record):

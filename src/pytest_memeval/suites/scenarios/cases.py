@@ -1,8 +1,8 @@
 """Making cases from a scenario."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 
 from pytest_memeval.errors import InputError
@@ -55,36 +55,54 @@ def tracks_of(scenario: spec.Scenario) -> tuple[str, ...]:
 
 def case_ref(entry: Entry, variant: Variant, request: SuiteRequest) -> CaseRef:
     """Raises InputError for a mistake in the scenario."""
-    # Each case has a seed of its own, so that editing one scenario leaves the others alone.
-    seed = f"{request.seed}/{request.split}/{variant.id}"
-    vocabularies = {**builtin_vocabularies(), **entry.vocabularies}
-    draw = Draw(seed, request.split, vocabularies)
-    try:
-        timeline = _timeline(entry.scenario, variant.track, draw, request)
-        probes = probes_of(entry.scenario, timeline, steps_of(timeline.beats))
-        beats = _completed(entry.scenario, timeline, probes, variant.extra)
-        noisy = any(isinstance(beat, Noise) for beat in beats)
-        if noisy and entry.vocabularies:
-            Draw(seed, request.split, vocabularies, draw.taken).fill("$noise $reply")
-    except ScenarioError as error:
-        raise InputError(f"{entry.where(*error.place)}: {error}") from None
-
-    def load() -> Case:
-        noise = Draw(f"{seed}/noise", request.split, vocabularies, draw.taken)
-        try:
-            steps = steps_of(with_noise(beats, noise, variant.track, timeline.ids))
-        except ScenarioError as error:
-            raise InputError(f"{entry.where('vocabularies')}: {error}") from None
-        return Case(id=variant.id, steps=tuple(steps), probes=probes)
-
+    beats, probes, _ = _outline(entry, variant, request)
+    noisy = any(isinstance(beat, Noise) for beat in beats)
+    seed = _seed(variant, request)
     sources = (_NOISE_VERSION, seed, variant.track, _builtin_digest(), entry.vocabularies)
     return CaseRef(
         id=variant.id,
         hash=digest([beats, *map(_judged, probes), sources if noisy else None]),
         cluster=entry.id,
         probes=tuple(probe.ref for probe in probes),
-        load=load,
+        # Drawn again when it is played: thousands of outlines would take hundreds of megabytes.
+        load=partial(_case, entry, variant, request),
     )
+
+
+def _case(entry: Entry, variant: Variant, request: SuiteRequest) -> Case:
+    _, probes, filled = _outline(entry, variant, request)
+    try:
+        return Case(id=variant.id, steps=tuple(steps_of(filled())), probes=probes)
+    except ScenarioError as error:
+        raise InputError(f"{entry.where('vocabularies')}: {error}") from None
+
+
+def _outline(
+    entry: Entry, variant: Variant, request: SuiteRequest
+) -> tuple[list[Beat], tuple[Probe, ...], Callable[[], Iterable[Beat]]]:
+    """The case without the text of its noise, its probes, and a way to fill that text in."""
+    seed = _seed(variant, request)
+    vocabularies = {**builtin_vocabularies(), **entry.vocabularies}
+    draw = Draw(seed, request.split, vocabularies)
+    try:
+        timeline = _timeline(entry.scenario, variant.track, draw, request)
+        probes = probes_of(entry.scenario, timeline, steps_of(timeline.beats))
+        beats = _completed(entry.scenario, timeline, probes, variant.extra)
+        if entry.vocabularies and any(isinstance(beat, Noise) for beat in beats):
+            Draw(seed, request.split, vocabularies, draw.taken).fill("$noise $reply")
+    except ScenarioError as error:
+        raise InputError(f"{entry.where(*error.place)}: {error}") from None
+
+    def filled() -> Iterable[Beat]:
+        noise = Draw(f"{seed}/noise", request.split, vocabularies, draw.taken)
+        return with_noise(beats, noise, variant.track, timeline.ids)
+
+    return beats, probes, filled
+
+
+def _seed(variant: Variant, request: SuiteRequest) -> str:
+    # Each case has a seed of its own, so that editing one scenario leaves the others alone.
+    return f"{request.seed}/{request.split}/{variant.id}"
 
 
 def digest(parts: Iterable[object]) -> str:
