@@ -185,6 +185,12 @@ def scale(folder, rounds):
         )
 
 
+def memory(folder, rounds):
+    command = [*PYTEST, "memeval", "--memeval-sut=reference", "--memeval-suite=lifecycle:full"]
+    cost = run([*command, "--memeval-runs=20"], folder)
+    yield f"{probes_in_last_run(folder):,} lifecycle probes: {cost.megabytes:.0f} MB"
+
+
 def conversation(case, events, questions):
     def turn(number):
         text = f"Note {number} of talk {case}: we spoke of the garden, the car and the weather."
@@ -201,7 +207,7 @@ def conversation(case, events, questions):
     return {"id": f"talk{case}", "sessions": sessions, "questions": asked}
 
 
-BENCHMARKS = {f.__name__: f for f in (memrank, overhead, unused, lifecycle, workers, scale)}
+BENCHMARKS = {f.__name__: f for f in (memrank, overhead, unused, lifecycle, workers, scale, memory)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

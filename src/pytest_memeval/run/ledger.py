@@ -21,10 +21,7 @@ class Ledger:
 
     def add(self, play: str, case: CaseResult) -> None:
         """Add one play of a case. Unless told otherwise, a probe's last play counts."""
-        # A case's probes show the same items again and again, and JSON has made copies of them.
-        shared: dict[Retrieved, Retrieved] = {}
-        for result in case.results:
-            result.evidence[:] = [shared.setdefault(item, item) for item in result.evidence]
+        _slim(case)
         self._plays.setdefault(key_of(case), {})[play] = case.model_copy(update={"recording": None})
 
     def choose(self, key: JobKey, probe_id: str, play: str) -> None:
@@ -52,6 +49,14 @@ class Ledger:
                 "model_use": [use for case in plays.values() for use in case.model_use],
             }
         )
+
+
+def _slim(case: CaseResult) -> None:
+    """Every result is held to the end of the run, so what JSON added to it goes."""
+    shared: dict[Retrieved, Retrieved] = {}
+    for result in case.results:
+        result.evidence[:] = [shared.setdefault(item, item) for item in result.evidence]
+        result.model_fields_set.clear()
 
 
 def latest_results(plays: Iterable[CaseResult]) -> list[CaseResult]:

@@ -85,7 +85,7 @@ def is_bare_reply(message: str) -> bool:
     return len(message.split()) <= 2 and not is_question(message)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=12_000)
 def sense_of(text: str) -> Sense:
     text = unicodedata.normalize("NFKC", text)
     lower = text.casefold()
