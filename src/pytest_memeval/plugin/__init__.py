@@ -26,6 +26,9 @@ def pytest_configure(config: pytest.Config) -> None:
     marks.register_marks(config)
     asked_for_help = any(config.getoption(name, False) for name in ("help", "markers"))
     if config.getoption("memeval_sut") and not asked_for_help:
+        from pytest_memeval.plugin.imports import import_plainly
+
+        import_plainly(config)
         from pytest_memeval.plugin.activation import activate
 
         activate(config)
