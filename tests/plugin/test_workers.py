@@ -112,3 +112,19 @@ def test_a_remote_worker_needs_no_shared_disk(repo, socket_server):
     assert repo.outcomes() == OUTCOMES
     assert not repo.plays()
     assert sorted((far / "plays.log").read_text().splitlines()) == sorted(PLAYED_ONCE)
+
+
+ORDER_LOG = """
+def pytest_runtest_logreport(report):
+    if report.when == "call" and hasattr(report, "node"):
+        print(report.node.gateway.id, report.nodeid, file=open("order.log", "a"))
+"""
+
+
+@pytest.mark.slow
+def test_each_worker_starts_on_a_large_case(repo):
+    repo.write("conftest.py", ORDER_LOG)
+    chosen = ["--memeval-suite=lifecycle:full", "-m", "scripted and (core_memory or durability)"]
+    repo.run("memeval", "--memeval-sut=none", *chosen, "-n2")
+    ran = [line.split() for line in (repo.path / "order.log").read_text().splitlines()]
+    assert ["2200-events" in first for first in dict(reversed(ran)).values()] == [True, True]

@@ -24,6 +24,8 @@ class JobScheduling(LoadScheduling):  # type: ignore[misc]
         self._node_ids = state.node_ids
         # A crashed item's node id -> the ids of its job's other probes, which will not be run.
         self.lost: dict[str, list[str]] = {}
+        # The places in the collection of the probes of large cases.
+        self._large: dict[int, JobKey] | None = None
 
     def remove_node(self, node: Any) -> str | None:
         held = self.node2pending[node]
@@ -35,6 +37,7 @@ class JobScheduling(LoadScheduling):  # type: ignore[misc]
         return crashed
 
     def _send_tests(self, node: Any, num: int) -> None:
+        self._bring_large_forward(node)
         held, count, has_jobs = len(self.node2pending[node]), 0, False
         while count < len(self.pending):
             job = self._job_at(self.pending[count])
@@ -47,6 +50,17 @@ class JobScheduling(LoadScheduling):  # type: ignore[misc]
             while job and count < len(self.pending) and self._job_at(self.pending[count]) == job:
                 count += 1
         super()._send_tests(node, count)
+
+    def _bring_large_forward(self, node: Any) -> None:
+        """One to a worker at a time. Left to the end, one would keep all the others waiting."""
+        if self._large is None:
+            found = ((place, self._node_ids.find(self.collection[place])) for place in self.pending)
+            self._large = {place: job[0].key for place, job in found if job and job[0].case.large}
+        large = self._large
+        if not large or not large.keys().isdisjoint(self.node2pending[node]):
+            return
+        if job := next(filter(None, map(large.get, self.pending)), None):
+            self.pending.sort(key=lambda place: large.get(place) != job)
 
     def _job_at(self, place: int) -> JobKey | None:
         found = self._node_ids.find(self.collection[place])

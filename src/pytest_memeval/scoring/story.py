@@ -30,8 +30,9 @@ def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment
     reading = judged.reading
     basis = [one for one in reading.told() if one.id in checks.rests_on]
     # With many statements, keep to those that bear on this read, and then on this problem.
-    for values in (judged.check.values, [problem.value] if problem and problem.value else []):
-        if len(basis) >= _MOST_MOMENTS:
+    at_fault = [problem.value] if problem and problem.value else []
+    for values in (judged.check.values, [*at_fault, *judged.check.present], at_fault):
+        if len(basis) > _MOST_MOMENTS:
             telling = {one.id for value in values for one in reading.sources(value)}
             basis = [one for one in basis if one.id in telling] or basis
     shown = basis[-_MOST_MOMENTS:]

@@ -42,6 +42,8 @@ class CaseRef:
     cluster: str
     probes: tuple[ProbeRef, ...]
     load: Callable[[], Case]
+    # Takes many times as long as its neighbours, so workers should start on it early.
+    large: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from datetime import datetime
 from threading import RLock
 
 from pytest_memeval.adapters.reference import english
-from pytest_memeval.adapters.reference.memory import Memory, chain, matching, memories_of
+from pytest_memeval.adapters.reference.memory import Memory, chains, matching, memories_of
 from pytest_memeval.adapters.reference.view import View
 from pytest_memeval.contract import FEATURES, Event, Evidence, Fact, Query, Request, Scope
 
@@ -104,10 +104,8 @@ class Reference:
         found = [memory for memory in found if not memory.is_assistants] or found
         found.sort(key=lambda memory: memory.time, reverse=True)
         found.sort(key=lambda memory: len(memory.sense.terms))
-        if found:
-            return found
-        related = [m for m in view.memories if question.terms & m.sense.terms and view.holds(m)]
-        return chain(question, related)
+        linked = (links for links in chains(question, view.memories) if all(map(view.holds, links)))
+        return found or next(linked, [])
 
     def _reindex(self, scope: Scope) -> None:
         self.index[scope] = {id: memories_of(told) for id, told in self.log[scope].items()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 from pytest_memeval.adapters.reference import english
 from pytest_memeval.adapters.reference.english import Sense
@@ -53,20 +54,22 @@ def memories_of(told: Event | Fact) -> list[Memory]:
     ]
 
 
-def replaces(new: Memory, old: Memory, memories: Sequence[Memory]) -> bool:
+def replaced_by(new: Memory, memories: Sequence[Memory]) -> set[Memory]:
     """Facts replace only what they name. An event replaces what it says has changed."""
     if isinstance(new.origin, Fact):
-        return new.origin.supersedes == old.origin.id
-    if _updates(new, old):
-        return True
+        return {old for old in memories if old.origin.id == new.origin.supersedes}
+    candidates = [old for old in memories if _may_update(new, old)]
+    updated = {old for old in candidates if _updates(new, old)}
     # A note that repeats a replaced statement goes with it.
-    return _may_update(new, old) and any(
-        (gone := other.sense.values - new.sense.values)
-        and gone <= old.sense.values
-        and other.sense.topic <= old.sense.topic
-        and _updates(new, other)
-        for other in memories
-    )
+    traces = [
+        (gone, old.sense.topic) for old in updated if (gone := old.sense.values - new.sense.values)
+    ]
+    return updated | {
+        note
+        for gone, topic in traces
+        for note in candidates
+        if gone <= note.sense.values and topic <= note.sense.topic
+    }
 
 
 def claim_of(memory: Memory) -> object:
@@ -89,24 +92,29 @@ def matching(question: Sense, memories: Sequence[Memory]) -> list[Memory]:
     return found if question.terms else []
 
 
-def chain(question: Sense, memories: Sequence[Memory]) -> list[Memory]:
+def chains(question: Sense, memories: Sequence[Memory]) -> Iterator[list[Memory]]:
     """Memories that are linked by names, and have every term of the question between them."""
     partial = [m for m in memories if question.terms & m.sense.terms]
-    starts = (m for m in partial if m.sense.first_person and _is_about(question, m))
-    return next((c for m in starts for c in _chains([m], question.terms, partial)), [])
 
+    @cache
+    def naming(names: frozenset[str]) -> list[Memory]:
+        return [m for m in partial if names & m.sense.terms]
 
-def _chains(
-    links: list[Memory], wanted: frozenset[str], memories: Sequence[Memory]
-) -> Iterator[list[Memory]]:
-    last = links[-1].sense
-    wanted -= last.terms
-    if not wanted:
-        yield links
-    elif len(links) < _MOST_HOPS:
-        for memory in memories:
-            if wanted & memory.sense.terms and last.values & memory.sense.terms:
-                yield from _chains([*links, memory], wanted, memories)
+    @cache
+    def endings(names: frozenset[str], wanted: frozenset[str], hops: int) -> list[list[Memory]]:
+        if not wanted or not hops:
+            return [] if wanted else [[]]
+        return [
+            [m, *rest]
+            for m in naming(names)
+            if (wanted & m.sense.terms if hops > 1 else wanted <= m.sense.terms)
+            for rest in endings(m.sense.values, wanted - m.sense.terms, hops - 1)
+        ]
+
+    for start in partial:
+        if start.sense.first_person and _is_about(question, start):
+            wanted = question.terms - start.sense.terms
+            yield from ([start, *r] for r in endings(start.sense.values, wanted, _MOST_HOPS - 1))
 
 
 def _is_about(question: Sense, memory: Memory) -> bool:
@@ -123,8 +131,6 @@ def _may_update(new: Memory, old: Memory) -> bool:
 
 
 def _updates(new: Memory, old: Memory) -> bool:
-    if not _may_update(new, old):
-        return False
     topic = _own_topic(old) - old.sense.others
     names_it = bool(old.sense.values) and old.sense.values <= new.sense.values
     return bool(topic) and (

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from pytest_memeval.adapters.reference.memory import Memory, claim_of, disagree, replaces
+from pytest_memeval.adapters.reference.memory import Memory, claim_of, disagree, replaced_by
 from pytest_memeval.contract import Evidence, Fact
 
 
@@ -16,6 +16,7 @@ class View:
         self.time = time
         # Of two statements at one time, the one that arrived later is the later.
         self._order = {memory: (memory.time, place) for place, memory in enumerate(memories)}
+        self._replaced: dict[Memory, set[Memory]] = {}
         self._changes = [
             m
             for m in memories
@@ -57,7 +58,9 @@ class View:
 
     def replaces(self, new: Memory, old: Memory) -> bool:
         later = isinstance(new.origin, Fact) or self._order[new] > self._order[old]
-        return later and replaces(new, old, self.memories)
+        if later and new not in self._replaced:
+            self._replaced[new] = replaced_by(new, self.memories)
+        return later and old in self._replaced[new]
 
 
 def _ids(memories: Sequence[Memory]) -> tuple[str, ...]:

@@ -66,6 +66,7 @@ def case_ref(entry: Entry, variant: Variant, request: SuiteRequest) -> CaseRef:
         probes=tuple(probe.ref for probe in probes),
         # Drawn again when it is played: thousands of outlines would take hundreds of megabytes.
         load=partial(_case, entry, variant, request),
+        large=variant.extra > 0,
     )
 
 
