@@ -12,6 +12,7 @@ import pytest
 from pytest_memeval import evaluate
 from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.errors import InputError
+from pytest_memeval.report.terminal import scorecard
 from pytest_memeval.suites.axes import AXES
 from pytest_memeval.suites.case import Ask
 from pytest_memeval.suites.scenarios.cases import BUDGET, TOP_K
@@ -161,6 +162,12 @@ def test_the_report_breaks_results_down_and_raises_no_bypass():
         "write.updates": (1, "export"),
         "write.forgetting": (1, "export"),
     }
+
+
+def test_without_export_write_policy_is_labelled_black_box():
+    report = evaluate(type("Closed", (Reference,), {"export": None})(), "lifecycle:smoke")
+    assert {row.basis for row in report.metrics if "write." in row.name} == {"black_box"}
+    assert any(line.startswith("write.recall (black-box)") for line in scorecard(report))
 
 
 def test_an_unknown_tier_is_refused():

@@ -57,7 +57,7 @@ def test_examples_run(page, tmp_path):
             continue
         run = subprocess.run(content, cwd=tmp_path, env=environment, capture_output=True, text=True)
         printed = f"{content[-1]}\n{run.stdout}\n{run.stderr}"
-        has_verdict = content[0] == "bash" and "verdict: " in run.stdout.lower()
+        has_verdict = content[0] == "bash" and "verdict:" in run.stdout.lower()
         assert run.returncode in ((0, 1) if has_verdict else (0,)), printed
         assert not SIGNS_OF_TROUBLE.search(printed), printed
 

@@ -31,6 +31,7 @@ _SHOWN_METRICS = 12
 _SHOWN_RUNS = 10
 _SHOWN_FLAKY = 5
 _SHOWN_SKIPS = 6
+_BASES: dict[str | None, str] = {"black_box": " (black-box)", "text": " (by text)"}
 
 
 def overview(report: Report) -> Iterator[Block]:
@@ -162,7 +163,7 @@ def _metric_grid(shown: Sequence[Metric], controls: Sequence[Arm]) -> Grid:
     repeated = any(row.by_run for row in shown)
     rows = [
         [
-            row.name + (" (bypass)" if row.bypassed else ""),
+            row.name + _BASES.get(row.basis, "") + (" (bypass)" if row.bypassed else ""),
             count(row.n),
             share(row.value),
             span(row.interval),
