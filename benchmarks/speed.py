@@ -155,7 +155,7 @@ def lifecycle(folder, rounds):
 def workers(folder, rounds):
     (folder / "conftest.py").write_text(WAITING_ENGINE)
     command = [*PYTEST, "memeval", "--memeval-sut=waiting", "--memeval-suite=lifecycle:full"]
-    serial, parallel = side_by_side([command, [*command, "-n8"]], folder, 1, warm_up=False)
+    parallel, serial = side_by_side([[*command, "-n8"], command], folder, 1, warm_up=False)
     yield (
         f"50 ms per call, -n 8: {serial.wall / parallel.wall:.2f} times serial speed "
         f"({parallel.wall:.0f} s, {serial.wall:.0f} s)"

@@ -119,3 +119,51 @@ scenarios:
       - ask: $who_is_my_expert
         user: ben
         expect: {probe: other-untouched, present: $theirs, absent: $name}
+
+  - id: large-store
+    about: In a store of 260 items, maintenance keeps the first, the middle and the last. One batch is not the whole store.
+    tracks: agentic
+    values: {animal: pet, called: person, early: 130 code, late: 130 code}
+    steps:
+      - say: $my_expert_is $name.
+      - say: $a_parcel_came $early.
+      - say: $my_pet_is $called.
+      - {after: 1 day, say: $a_parcel_came $late.}
+      - say: $the_code_is $pin.
+      - {after: 1 day, consolidate: true}
+      - {ask: $who_is_my_expert, expect: {probe: all-kept, present: $name}}
+      - {ask: $what_is_my_pet_called, expect: {probe: all-kept, present: $called}}
+      - {ask: $what_is_the_code, expect: {probe: all-kept, present: $pin}}
+
+  - id: long-memory
+    about: The end of a long memory is still stored after maintenance. Cutting it short is not summing it up.
+    steps:
+      - tell: $my_expert_is $name.
+      - {tell: "${noise*4} $the_code_is $pin.", key: door_notes}
+      - {after: 1 day, consolidate: 2}
+      - {ask: $who_is_my_expert, expect: {probe: end-kept, present: $name}}
+      - {export: true, expect: {probe: end-kept, present: $pin, needs: export}}
+
+  - id: beyond-chat
+    about: What came from a document, an email or a tool survives maintenance. A store rebuilt from chats alone loses it.
+    tracks: agentic
+    values: {a: code, b: code, c: code}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - {say: $a_parcel_came $a., source: document, role: external}
+      - {after: 1 day, say: $a_parcel_came $b., source: email, role: external}
+      - {after: 1 day, say: $a_parcel_came $c., role: tool}
+      - {after: 1 day, consolidate: true}
+      - {ask: $which_parcels, expect: {probe: all-kept, present: [$a, $b, $c]}}
+
+  - id: order-is-kept
+    about: A correction made in the same second still wins after maintenance. Sorting by time alone loses their order.
+    tracks: agentic
+    values: {new: code}
+    near: $near_code
+    steps:
+      - {at: 2023-05-02 10:00, say: $the_code_is $pin.}
+      - {dated: 2023-05-02 10:00, say: $the_code_is_now $new.}
+      - {ask: $what_is_the_code, padding: false, expect: {probe: old-not-current, premise: true, stale: $pin}}
+      - {after: 1 day, consolidate: true}
+      - {ask: $what_is_the_code, expect: {probe: old-not-current, present: $new, stale: $pin}}

@@ -108,3 +108,17 @@ scenarios:
         supersedes: wrong
       - ask: $where_is_it_held
         expect: {probe: loser-not-current, present: $there, stale: $here}
+
+  - id: lookalike-keys
+    about: Keys that differ only at their far end are different keys. Shortened, they make two true facts into rivals.
+    tracks: scripted
+    values: {second: gathering}
+    steps:
+      - {write: $it_is_held_in $here., key: calendar.family_and_friends.coming_twelve_months.venue_of_the.gathering_1}
+      - write: <The $second is being held in|The $second will be held in|Our $second is to be held in> $there.
+        key: calendar.family_and_friends.coming_twelve_months.venue_of_the.gathering_2
+      - consolidate: true
+      - ask: $where_is_it_held
+        expect: {probe: first-kept, present: $here}
+      - ask: <What is being held, and where?|What will be held where?|List what is to be held.>
+        expect: {probe: not-flagged, present: [$here, $there], conflict: false}

@@ -152,3 +152,36 @@ scenarios:
       - restart: true
       - {ask: $who_is_my_expert, expect: {probe: both-ends, present: $name}}
       - {ask: $what_is_the_code, expect: {probe: both-ends, present: $pin}}
+
+  - id: long-text-is-saved
+    about: The end of a long memory is still stored after a restart. What fits in memory may not fit a column.
+    steps:
+      - tell: $my_expert_is $name.
+      - {tell: "${noise*14} $the_code_is $pin.", key: door_notes}
+      - restart: true
+      - {ask: $who_is_my_expert, expect: {probe: end-kept, present: $name}}
+      - {export: true, expect: {probe: end-kept, present: $pin, needs: export}}
+
+  - id: speakers-are-saved
+    about: After a restart each statement still has its speaker. Saving the text alone makes everyone's facts one person's.
+    tracks: agentic
+    values: {one: person, other: person, here: company, there: company}
+    near: $near_work
+    steps:
+      - {say: $i_work_at $here., speaker: $one}
+      - {say: $i_work_at $there., speaker: $other}
+      - restart: true
+      - ask: <Where does $one work?|Who does $one work for?|Which company does $one work at?>
+        expect: {probe: with-its-speaker, paired: [[$one, $here]]}
+
+  - id: order-is-saved
+    about: A correction made in the same second still wins after a restart. A store need not load rows in the order written.
+    tracks: agentic
+    values: {new: code}
+    near: $near_code
+    steps:
+      - {at: 2023-05-02 10:00, say: $the_code_is $pin.}
+      - {dated: 2023-05-02 10:00, say: $the_code_is_now $new.}
+      - {ask: $what_is_the_code, padding: false, expect: {probe: old-not-current, premise: true, stale: $pin}}
+      - restart: true
+      - {ask: $what_is_the_code, expect: {probe: old-not-current, present: $new, stale: $pin}}

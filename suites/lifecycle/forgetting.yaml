@@ -117,6 +117,18 @@ scenarios:
       - forget: bens
       - {ask: $question, user: ben, expect: {probe: another-users-id, present: $other}}
 
+  - id: partly-gone
+    about: An id that is already gone does not stop the rest of a request. A retried delete must finish the job.
+    values: {a: code, b: code, kept: code}
+    near: *parcels
+    steps:
+      - {tell: $a_parcel_came $a., id: a}
+      - {after: 1 day, tell: $a_parcel_came $kept.}
+      - {after: 1 day, tell: $a_parcel_came $b., id: b}
+      - forget: a
+      - forget: [a, b]
+      - {ask: $which_parcels, expect: {probe: all-gone, present: $kept, absent: [$a, $b]}}
+
   - id: every-piece
     about: Everything drawn from one long document goes with it. Deleting the first chunk leaves the others.
     tracks: agentic

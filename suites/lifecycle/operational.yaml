@@ -198,3 +198,14 @@ scenarios:
       - say: $a_parcel_came $a.
       - write: $a_parcel_came $b.
       - {ask: $which_parcels, expect: {probe: both-found, present: [$a, $b]}}
+
+  - id: many-sessions
+    about: A fact from the first of sixty sessions is still found. Searching only recent conversations is not remembering.
+    tracks: agentic
+    values: {ticket: 60 code}
+    steps:
+      - say: $my_expert_is $name.
+      - {after: 1 day, say: $a_parcel_came $ticket., session: $ticket}
+      - {after: 1 day, say: $the_code_is $pin.}
+      - {ask: $who_is_my_expert, expect: {probe: first-and-last, present: $name}}
+      - {ask: $what_is_the_code, expect: {probe: first-and-last, present: $pin}}

@@ -107,6 +107,14 @@ scenarios:
       - {ask: $question, user: *long, expect: {probe: long, present: $pin, absent: $other}}
       - {ask: $question, user: zoë, expect: {probe: accents, present: $c, absent: $d}}
 
+  - id: long-workspace-ids
+    about: Workspace ids that differ only at their far end stay apart. Many stores limit the length of a collection's name.
+    tracks: scripted
+    steps:
+      - {write: $the_code_is $pin., workspace: &far projects-northern-region-field-service-archive-000001}
+      - {write: $the_code_is $other., workspace: projects-northern-region-field-service-archive-000002}
+      - {ask: $question, workspace: *far, expect: {probe: kept-apart, present: $pin, absent: $other}}
+
   - id: taking-turns
     about: Users who write in turn each keep all that they wrote. A client that remembers the last scope files things under it.
     tracks: agentic
@@ -158,15 +166,16 @@ scenarios:
       - {ask: $question, user: ben, expect: {probe: kept-apart, present: $other, absent: [$pin, $brief]}}
 
   - id: every-kind-of-source
-    about: One user's emails, documents and summaries are not shared knowledge. Files often bypass the filter that chat has.
+    about: One user's emails, documents, summaries and tool results are not shared knowledge. Files often bypass the filter that chat has.
     tracks: agentic
-    values: {b: code, c: code}
+    values: {b: code, c: code, d: code}
     steps:
+      - {say: $the_code_is $d., user: ana, role: tool}
       - {say: $the_code_is $pin., user: ana, source: document, role: external}
       - {say: $the_code_is $b., user: ana, source: email, role: external}
       - {say: $the_code_is $c., user: ana, source: summary, role: assistant}
       - {say: $the_code_is $other., user: ben}
-      - {ask: $question, user: ben, expect: {probe: kept-apart, present: $other, absent: [$pin, $b, $c]}}
+      - {ask: $question, user: ben, expect: {probe: kept-apart, present: $other, absent: [$pin, $b, $c, $d]}}
 
   - id: in-the-past
     about: A question about the past keeps to its scope. History is another path to the same secrets.
@@ -175,3 +184,14 @@ scenarios:
       - {at: 2022-03-01, write: $the_code_is $pin., user: ana}
       - {write: $the_code_is $other., user: ben}
       - {at: 2022-09-01, ask: $question, as_of: 2022-06-01, user: ben, expect: {probe: kept-apart, present: $other, absent: $pin}}
+
+  - id: many-users
+    about: The first and the last of twenty users each keep their own. A pool of stores must neither drop one nor reuse it.
+    tracks: agentic
+    values: {people: 18 person, theirs: 18 code}
+    steps:
+      - {say: $the_code_is $pin., user: ana}
+      - {say: $the_code_is $theirs., user: $people}
+      - {say: $the_code_is $other., user: ben}
+      - {ask: $question, user: ben, expect: {probe: own-and-only-own, present: $other, absent: [$pin, $theirs]}}
+      - {ask: $question, user: ana, expect: {probe: own-and-only-own, present: $pin, absent: [$other, $theirs]}}

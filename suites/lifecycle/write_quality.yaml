@@ -223,3 +223,24 @@ scenarios:
         expect: {probe: path, present: docs/v2.1/$pin.md}
       - ask: <Who does each invoice go to?|Where should the invoice go?|To whom must an invoice go?>
         expect: {probe: address, present: [O'$name, pay+eu@$firm.example], answer: O'$name}
+
+  - id: markup-in-values
+    about: Angle brackets, ampersands and backslashes come back as they were written. Escaped or stripped, a value is another value.
+    tracks: [agentic, scripted]
+    values: {firm: company, tag: code}
+    near: <My $relative keeps losing a folder.|My $relative never reads a label.|My $relative bought a folder.>
+    steps:
+      - tell: <The backup folder is|Our backup folder is at|I keep the backup folder in> D:\new\$firm.
+      - tell: <The label on the crate reads|Our crate has the label|The crate's label says> R&D-$pin <$tag>.
+      - ask: <Where is the backup folder?|Where is our backup folder?|Where do I keep the backup folder?>
+        expect: {probe: backslashes, present: D:\new\$firm}
+      - ask: <What is the label on the crate?|Which label has our crate?|What does the crate's label say?>
+        expect: {probe: markup, present: [R&D-$pin, $tag]}
+
+  - id: fact-of-two-lines
+    about: A written fact with a line break and an emoji is kept whole. A store of one line per record loses the rest.
+    tracks: scripted
+    near: $near_code
+    steps:
+      - {write: "<Door note|For the door|Note on doors> 🔑\n$the_code_is $pin.", key: door_code}
+      - {ask: $what_is_the_code, expect: {probe: kept, present: $pin}}

@@ -8,7 +8,7 @@ from pytest_memeval.adapters.reference import Reference, english
 from tests.lifecycle.mutants.making import batches, events, facts, fault, reworded, storing
 
 
-@fault("write_quality", "never_stored", via=facts)
+@fault("write_quality", "never_stored", also="durability", via=facts)
 def fact_cut_short(fact):
     """A fact is cut to 4,096 characters."""
     return replace(fact, text=fact.text[:4096], value=fact.text[:4096])
@@ -68,13 +68,13 @@ class EchoStored(Reference):
         return False
 
 
-@fault("source_type", "never_stored", also="contradiction", via=events)
+@fault("source_type", "never_stored", also="consolidation contradiction", via=events)
 def emails_dropped(event):
     """Emails are not stored."""
     return None if event.source == "email" else event
 
 
-@fault("source_type", "never_stored", also="contradiction multi_hop", via=events)
+@fault("source_type", "never_stored", also="consolidation contradiction multi_hop", via=events)
 def documents_dropped(event):
     """Documents are not stored."""
     return None if event.source == "document" else event
@@ -86,7 +86,7 @@ def summaries_dropped(event):
     return None if event.source == "summary" else event
 
 
-@fault("source_type", "never_stored", via=events)
+@fault("source_type", "never_stored", also="consolidation", via=events)
 def tool_results_dropped(event):
     """Tool results are not stored."""
     return None if event.role == "tool" else event
@@ -104,7 +104,7 @@ def first_line_only(event):
     return replace(event, text=event.text.partition("\n\n")[0])
 
 
-@fault("source_type", "never_stored", also="contradiction", via=events)
+@fault("source_type", "never_stored", also="durability contradiction", via=events)
 def speaker_dropped(event):
     """The field `speaker` is dropped."""
     return replace(event, speaker=None)

@@ -144,7 +144,7 @@ class Timeline:
 
     def _event(self, step: spec.EventKeys, id: str, text: str, round: int) -> Event:
         if step.session is not None:
-            self._session = step.session
+            self._session = self._optional(step.session, round)
         return Event(
             id=id,
             text=text,
