@@ -56,3 +56,9 @@ def test_a_reply(tmp_path, expect, reply, cause):
     )
     [outcome] = run(Fixed(), [case])
     assert (outcome.score.outcome, outcome.score.cause) == ("failed" if cause else "passed", cause)
+
+
+def test_a_wanted_value_that_was_never_told_is_pointed_out(tmp_path):
+    text = f"steps:\n  - say: {NEW}\n  - {{ask: Where, expect: {{present: Oxmeer}}}}\n"
+    [outcome] = run(NoMemory(), [own_case(tmp_path, text)])
+    assert outcome.score.reason.endswith("check its spelling.")

@@ -56,7 +56,8 @@ def quoted(text: str, width: int = 60) -> str:
 
 def why_missing(value: str, reading: Reading) -> Problem:
     cause, reason = _why_missing(value, reading)
-    return Problem(cause, f"{quoted(value)} {reason}.", value)
+    hint = "" if reading.sources(value) else " Nothing told so far holds it: check its spelling."
+    return Problem(cause, f"{quoted(value)} {reason}.{hint}", value)
 
 
 def why_unwanted(value: str, place: int, reading: Reading) -> Problem:
