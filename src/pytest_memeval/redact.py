@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_memeval.text import encodable
+
 MASK = "[redacted]"
 
 # A shorter value would also match ordinary words.
@@ -62,7 +64,7 @@ def redact_data(value: object, depth: int = 0) -> Any:
         return "..."
     if isinstance(value, Mapping):
         return {
-            str(key): MASK
+            encodable(str(key)): MASK
             if item and is_secret_name(str(key)) and not isinstance(item, bool)
             else redact_data(item, depth + 1)
             for key, item in value.items()
@@ -75,4 +77,4 @@ def redact_data(value: object, depth: int = 0) -> Any:
         return value if abs(value) < float("inf") else None
     if value is None or isinstance(value, bool | int):
         return value
-    return redact(str(value))
+    return encodable(redact(str(value)))

@@ -159,6 +159,28 @@ def test_an_xfail_counts_as_failed_and_leaves_the_run_green(project):
     assert (result.ret, project.outcomes()) == (0, {"test_moving": "failed"})
 
 
+def test_an_xfail_that_is_broken_or_not_run_says_nothing_of_the_engine(project):
+    source = """
+        import pytest
+
+        @pytest.mark.xfail
+        def test_typo(memeval): memeval.tel("Hello")
+        @pytest.mark.xfail(run=False)
+        def test_unrun(memeval): pass
+    """
+    run(project, source).stdout.fnmatch_lines(["Errored: The test raised AttributeError*"])
+    assert project.outcomes() == {"test_typo": "errored", "test_unrun": "unsupported"}
+
+
+def test_own_tests_alone_are_gated(project):
+    passing = ("--memeval-report=before.json", "--snapshot-update")
+    assert run(project, MOVING, *passing, sut="newest").ret == 0
+    assert run(project, MOVING, "--memeval-compare=before.json", sut="newest").ret == 0
+    other = run(project, MOVING, "--memeval-seed=7", sut="newest")
+    assert other.ret == 1
+    assert "other settings for tests: seed" in " ".join(other.stdout.str().split())
+
+
 def test_an_engines_error_cannot_be_hidden(project):
     source = """
         import contextlib, pytest

@@ -66,6 +66,7 @@ MISTAKES = [
     ("steps:\n  - say: a\n    after: soon\n" + ASK, 3, "is not a duration"),
     ("steps:\n  - say: a\n    after: 9000 years\n" + ASK, 2, "past the year 9000"),
     ("steps:\n  - {say: a, id: job}\n  - forget: jbo\n" + ASK, 3, "Did you mean 'job'?"),
+    ("# é\nsteps:\n  - say: Zoë 🙂 has Room #17.\n" + ASK, 3, "this '#' starts a comment"),
     ("steps:\n  - say: Note: a\n", 2, "put quotes around text"),
     ("steps:\n\t- say: a\n", 2, "Indent with spaces"),
     ("steps:\n  - say: !!python/object:os.system x\n", 2, "needs quotes"),

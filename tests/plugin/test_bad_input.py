@@ -135,3 +135,44 @@ def test_a_report_that_cannot_be_written_fails_the_run_and_loses_nothing(repo):
     assert "Traceback" not in output(result)
     repo.tiny("-m", "decay", "--memeval-resume").assert_outcomes(passed=2, deselected=6)
     assert not repo.plays()
+
+
+@pytest.mark.parametrize("argument", ["memeval", "tests/other"])
+def test_two_engines_of_one_name_are_refused(repo, argument):
+    repo.write("tests/other/conftest.py", (repo.path / "tests/memory/conftest.py").read_text())
+    repo.write("tests/other/test_other.py", "def test_it(): pass")
+    result = repo.tiny(argument, "--import-mode=importlib")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert "both tests/memory/conftest.py and tests/other/conftest.py" in flat(result)
+
+
+@pytest.mark.parametrize(
+    ("field", "outcome"),
+    [
+        ("source_ids=(hit['id'] for hit in [{}])", "errored"),
+        ("current=__import__('numpy').array([True, False])", "errored"),
+        ("score=10**400", "errored"),
+        ("source_ids=['\\ud800']", "failed"),
+    ],
+)
+def test_an_odd_field_of_evidence_shows_no_traceback(repo, field, outcome):
+    odd = f"""
+from pytest_memeval import Evidence
+Notebook.query = lambda self, query: [Evidence("a", {field})]
+Notebook.metadata = lambda self: {{"name\\ud800": "\\ud800"}}
+"""
+    repo.write_fixture(more=odd)
+    assert "pytest_memeval/" not in flat(repo.tiny("-m", "decay"))
+    assert set(repo.outcomes().values()) == {outcome}
+
+
+def test_a_scenario_file_that_cannot_be_read_fails_the_verdict(repo):
+    repo.write("bad.memeval.yaml", "steps: nothing")
+    repo.tiny("-m", "decay", "--continue-on-collection-errors")
+    assert repo.report()["verdict"]["reasons"] == ["Could not read bad.memeval.yaml."]
+
+
+def test_a_floor_at_a_depth_that_is_not_measured_is_refused(repo):
+    floor = "--memeval-fail-under=turn.recall@7=0.1"
+    result = repo.run("--memeval-sut=none", "--memeval-suite=locomo:smoke", floor)
+    assert (result.ret, "K must be top-k or one of" in flat(result)) == (4, True)

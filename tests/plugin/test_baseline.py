@@ -155,3 +155,11 @@ def test_a_merge_conflict_is_refused(repo, baseline):
     result = repo.tiny()
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert "merge conflict" in flat(result)
+
+
+def test_a_baseline_that_gates_nothing_is_no_pass(repo):
+    repo.tiny("-m", "decay", "--snapshot-update")
+    unrecorded = repo.tiny("-m", "correction")
+    assert (unrecorded.ret, "Nothing to measure" in flat(unrecorded)) == (1, True)
+    misspelt = repo.tiny("--memeval-baselines=memeval-baseline")
+    assert (misspelt.ret, "no such folder of baselines" in flat(misspelt)) == (4, True)

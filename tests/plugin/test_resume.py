@@ -196,3 +196,12 @@ def test_ctrl_c(repo, monkeypatch, workers):
     assert "errored" not in repo.outcomes().values()
     repo.tiny("--memeval-resume")
     assert repo.outcomes() == OUTCOMES
+
+
+def test_a_rerun_of_one_probe_does_not_hide_the_unfinished_run(repo, monkeypatch):
+    monkeypatch.setenv("FAULT", "interrupted")
+    repo.tiny()
+    monkeypatch.delenv("FAULT")
+    repo.tiny("memeval::tiny::unknown").assert_outcomes(passed=1)
+    repo.tiny("--memeval-resume")
+    assert repo.plays() == REST

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from pytest_memeval.contract import Evidence
 from pytest_memeval.errors import EngineError
-from pytest_memeval.text import count_tokens, cut_to_tokens
+from pytest_memeval.text import count_tokens, cut_to_tokens, encodable
 
 MOST_ITEMS = 1_000_000
 
@@ -40,7 +40,7 @@ def checked(method: str, item: object) -> Evidence:
         raise _wrong_field(method, "text", item.text, "a string")
     if item.time is not None and not isinstance(item.time, datetime):
         raise _wrong_field(method, "time", item.time, "a datetime or None")
-    if item.current not in (None, True, False):
+    if not _is_flag(item.current):
         raise _wrong_field(method, "current", item.current, "True, False or None")
     return Evidence(
         item.text,
@@ -71,11 +71,24 @@ def _ids(method: str, field: str, ids: object) -> tuple[str, ...]:
         return ()
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise _wrong_field(method, field, ids, "a list of ids, even for one id")
-    found = sorted(ids, key=str) if isinstance(ids, set | frozenset) else list(ids)
+    try:
+        found = sorted(ids, key=str) if isinstance(ids, set | frozenset) else list(ids)
+    except Exception as error:
+        raise EngineError(
+            f"{method}() returned Evidence whose {field} raised {type(error).__name__} when read. "
+            "Give a list."
+        ) from None
     for one in found:
         if not isinstance(one, str | UUID):
             raise _wrong_field(method, f"{field}[...]", one, "the id string that it was given")
-    return tuple(map(str, found))
+    return tuple([encodable(str(one)) for one in found])
+
+
+def _is_flag(value: object) -> bool:
+    try:
+        return value in (None, True, False)
+    except (TypeError, ValueError):
+        return False
 
 
 def _score(method: str, score: float | None) -> float | None:
@@ -83,7 +96,7 @@ def _score(method: str, score: float | None) -> float | None:
         return None
     try:
         number = float(score)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise _wrong_field(method, "score", score, "a number or None") from None
     return number if isfinite(number) else None
 

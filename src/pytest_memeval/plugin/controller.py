@@ -9,7 +9,7 @@ import pytest
 
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.models.settings import uses_models
-from pytest_memeval.plugin import arguments
+from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS, arguments
 from pytest_memeval.plugin.parcel import Parcel, detach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.plugin.terminal import Terminal
@@ -51,15 +51,17 @@ class Controller:
         self._selection = arguments.selection(config, state.prefixes)
         self._checkpoint: Checkpoint | None = None
         self._is_new = True
-        check_gate_settings(state.plan.settings, state.plan.suites)
+        self._unread_files: set[str] = set()
+        check_gate_settings(state.plan.settings, state.plan.suites, run=state.suites_are_wanted)
         state.excuses.load(partial=bool(self._selection or state.plan.samples))
         if not any(config.getoption(name, False) for name in _LISTING_OPTIONS):
             self._open_checkpoint()
 
     def _open_checkpoint(self) -> None:
         state = self._state
+        part = self._selection if state.suites_are_wanted else {"suites": "none"}
         if self._config.getoption("memeval_resume"):
-            self._checkpoint = Checkpoint.resume(state.plan)
+            self._checkpoint = Checkpoint.resume(state.plan, part)
             self._is_new = self._checkpoint is None
             if self._checkpoint is None:
                 self._terminal.header.append("memeval: no unfinished run to resume")
@@ -68,8 +70,12 @@ class Controller:
                 state.resumed = {key_of(case): case for case in cases}
                 name, played = self._checkpoint.folder.name, plural(len(cases), "case")
                 self._terminal.header.append(f"memeval: resuming {name}, with {played} played")
-        self._checkpoint = self._checkpoint or Checkpoint.create(state.plan)
+        self._checkpoint = self._checkpoint or Checkpoint.create(state.plan, part)
         state.folder = self._checkpoint.folder
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed and report.nodeid.lower().endswith(SCENARIO_FILE_ENDINGS):
+            self._unread_files.add(report.nodeid)
 
     def select(self, node_ids: Iterable[str]) -> None:
         """Note which probes are to run, and refuse if their models would cost too much."""
@@ -161,6 +167,7 @@ class Controller:
             run_id=checkpoint.folder.name,
             stopwatch=self._stopwatch,
             selection=self._selection,
+            unread_files=self._unread_files,
         )
         if uses_models(settings.answer, settings.judge):
             from pytest_memeval.run.billing import with_lost_calls

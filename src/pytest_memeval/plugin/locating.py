@@ -35,7 +35,11 @@ class Locator:
         if not engine.given.isidentifier() and opener_path(engine.given):
             return Home(builtin, None)
         for name in (engine.given, builtin):
-            if home := self._loaded(name) or self._in_unread_conftest(name):
+            home = self._loaded(name)
+            # Which conftests pytest has read depends on the arguments. The engine must not.
+            if home is None or home.folder not in (None, self._config.rootpath):
+                self._read_conftests_with(name)
+            if home := self._loaded(name):
                 return home
         if engine.given in BUILTIN_ENGINES:
             return Home(builtin, None)
@@ -62,7 +66,7 @@ class Locator:
             return parent
         node.ihook.pytest_collectstart(collector=node)
         if node.ihook.pytest_make_collect_report(collector=node).failed:
-            self._broken.append(os.path.relpath(folder / "conftest.py", root))
+            self._broken.append(self._shown(folder))
         return self._folders.setdefault(folder, node)
 
     def _loaded(self, name: str) -> Home | None:
@@ -73,6 +77,13 @@ class Locator:
         folder, fixture = min(
             found, key=lambda f: (not f[0], len((f[0] or Path()).parts), f[0] or "")
         )
+        for other, rival in found:
+            if folder and other and rival is not fixture and not other.is_relative_to(folder):
+                places = (self._shown(folder), self._shown(other))
+                raise InputError(
+                    f"The fixture {name!r} is defined in both {' and '.join(places)}. A report "
+                    "and a baseline need one engine for each name, so rename one of them."
+                )
         if is_async(inspect.unwrap(fixture)):  # type: ignore[arg-type]
             raise InputError(
                 f"The fixture {name!r} is async, so what it opens would belong to another event "
@@ -92,16 +103,16 @@ class Locator:
                     if type(value).__name__ == "FixtureFunctionDefinition":
                         yield folder, value.name, value
 
-    def _in_unread_conftest(self, name: str) -> Home | None:
+    def _read_conftests_with(self, name: str) -> None:
         """Reads conftests as text first, so that unrelated ones are not imported."""
         quoted = re.escape(name)
         definition = re.compile(rf"def {quoted}\(|name=[\"']{quoted}[\"']|import .*\b{quoted}\b")
         for conftest in self._conftests():
             if conftest.parent not in self._folders and definition.search(_text_of(conftest)):
                 self.node_for(conftest.parent)
-                if home := self._loaded(name):
-                    return home
-        return None
+
+    def _shown(self, folder: Path) -> str:
+        return os.path.relpath(folder / "conftest.py", self._config.rootpath)
 
     def _conftests(self) -> Iterator[Path]:
         root = self._config.rootpath

@@ -183,10 +183,12 @@ class OwnTests:
         if attempt.job.arm != SUT_ARM:
             excuse: str | None = "a control"
         elif score.outcome == "errored" and is_graver and not report.failed:
-            # Neither `except` nor an xfail mark may pass off a broken engine as a result.
+            # Neither `except` nor an xfail mark may pass off an error as a result.
             vars(report).pop("wasxfail", None)
             report.outcome = "failed"
-            report.longrepr = f"Errored: {attempt.session and attempt.session.error}"
+            report.longrepr = (
+                f"Errored: {(attempt.session and attempt.session.error) or score.reason}"
+            )
             return
         else:
             excuse = self._excuse(attempt, score)
@@ -236,8 +238,9 @@ def _score_of(
     reason = one_line(redact(str(error)).partition("\n")[0], 200) or type(error).__name__
     if isinstance(error, pytest.skip.Exception):
         return Score(outcome="unsupported", reason=reason.removeprefix("unsupported: "))
-    asserted = report.when == "call" and isinstance(error, AssertionError | pytest.fail.Exception)
-    if asserted or hasattr(report, "wasxfail"):
+    if report.when == "setup" and isinstance(error, pytest.xfail.Exception):
+        return Score(outcome="unsupported", reason="marked xfail, and not run")
+    if report.when == "call" and isinstance(error, AssertionError | pytest.fail.Exception):
         return Score(outcome="failed", reason=reason)
     if not isinstance(error, pytest.fail.Exception):
         reason = f"The test raised {type(error).__name__}: {reason}"

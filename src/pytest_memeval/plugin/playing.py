@@ -203,8 +203,9 @@ def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:
 
 
 def _rerun_command(item: ProbeItem) -> str:
-    node_id = item.nodeid.rpartition("@")[0] or item.nodeid
-    path, _, names = node_id.partition("::")
+    path, _, names = item.nodeid.partition("::")
+    # Under --dist=loadgroup, xdist appends "@GROUP".
+    names = names.partition("@")[0]
     if path != ROOT:
         path = os.path.relpath(item.path, item.config.invocation_params.dir)
     return arguments.command(item.config, f"{path}::{names}")

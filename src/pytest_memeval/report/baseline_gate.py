@@ -39,11 +39,16 @@ def baseline_gate(baseline: Baseline, results: Sequence[Result], name: str, comm
     message = f"{len(groups['regressed']):,} of {plural(compared, 'probe')} regressed"
     if ungated := len(groups["changed"]) + len(groups["new"]):
         message += f"; {ungated:,} new or changed, and not gated"
+    # After an upgrade every case may have changed. Failures that were never recorded are not that.
+    unrecorded = not (compared or groups["changed"]) and any(r.outcome == "failed" for r in results)
+    if unrecorded:
+        message = "Nothing to measure: it records none of these probes"
+    failed = unrecorded or groups["regressed"]
     return Gate(
         kind="baseline",
         name=name,
         engine=results[0].engine,
-        status="failed" if groups["regressed"] else "passed" if compared else "underpowered",
+        status="failed" if failed else "passed" if compared else "underpowered",
         message=message,
         probes=listed,
         advice=f"To record these results: {command}" if listed else None,

@@ -29,6 +29,8 @@ class RunFacts:
     selection: Mapping[str, str] = field(default_factory=dict)
     # Probes that were selected but have no result, because the run ended early.
     not_run: Sequence[ProbeIdentity] = ()
+    # The user's scenario files that have mistakes, and so gave no probes.
+    unread_files: Sequence[str] = ()
     started: datetime
     elapsed: float
     # Bytes, of this process.

@@ -18,6 +18,7 @@ from pytest_memeval.report.metrics import (
 from pytest_memeval.scoring.result import SUT_ARM, Result
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.axes import AXES
+from pytest_memeval.suites.benchmarks.gold import CUTOFFS
 from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.suites.suite import Suite
 from pytest_memeval.text import plural
@@ -56,7 +57,13 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
         deepest = max((suite.top_k for suite in suites if suite.kind == "benchmark"), default=0)
         if not deepest:
             return "only a public benchmark has retrieval metrics. Add --memeval-suite."
-        return None if int(match["k"]) <= deepest else f"top-k is {deepest}. Raise --memeval-top-k."
+        if (k := int(match["k"])) > deepest:
+            return f"top-k is {deepest}. Raise --memeval-top-k."
+        # An official profile may have further depths.
+        known_depth = k in CUTOFFS or any(suite.top_k == k for suite in suites)
+        if known_depth or settings.profile == "official":
+            return None
+        return f"K must be top-k or one of {', '.join(map(str, CUTOFFS))}."
     # Which other metrics a suite has shows only once it has run.
     if "." in name:
         return None

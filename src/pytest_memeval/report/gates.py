@@ -16,13 +16,16 @@ from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.suites.suite import Suite
 
 
-def check_gate_settings(settings: Settings, suites: Sequence[Suite]) -> None:
-    """Raise InputError now for a gate that could not be decided after the run."""
+def check_gate_settings(settings: Settings, suites: Sequence[Suite], *, run: bool = True) -> None:
+    """Raise InputError now for a gate that could not be decided after the run.
+
+    Without `run`, the suites are left out and only the user's own probes are played.
+    """
     check_floors(settings, suites)
     if settings.compare is None:
         return
     earlier = load_report(settings.compare, details=False)
-    for suite in suites:
+    for suite in suites if run else ():
         if problem := _incomparable(earlier, settings, suite):
             raise InputError(
                 f"{settings.compare} cannot be compared with this run: {problem}. "

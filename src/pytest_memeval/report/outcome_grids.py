@@ -19,7 +19,8 @@ class _Line:
     rate: float | None
     interval: Interval | None
     controls: Sequence[float | None]
-    baseline: float | None = None
+    # Only an axis has one.
+    baseline: str = ""
 
 
 def outcome_grids(arm: Arm, controls: Sequence[Arm]) -> Iterator[Grid]:
@@ -50,7 +51,7 @@ def _axis_line(row: AxisFigure, controls: Sequence[Arm]) -> _Line:
     beside = [control.axes.get(row.axis) for control in controls]
     rates = [other.pass_rate if other else None for other in beside]
     name = row.axis or NO_AXIS
-    return _Line(name, row.counts, row.pass_rate, row.interval, rates, row.baseline)
+    return _Line(name, row.counts, row.pass_rate, row.interval, rates, share(row.baseline))
 
 
 def _slice_line(name: str, counts: Counts, arm: Arm, controls: Sequence[Arm]) -> _Line:
@@ -63,14 +64,14 @@ def _slice_line(name: str, counts: Counts, arm: Arm, controls: Sequence[Arm]) ->
 def _grid(title: str, lines: Sequence[_Line], controls: Sequence[Arm]) -> Grid:
     occurring = {k: v for k, v in _IF_ANY.items() if any(getattr(x.counts, k) for x in lines)}
     columns = _ALWAYS | occurring
-    recorded = any(line.baseline is not None for line in lines)
+    recorded = any(line.baseline not in ("", share(None)) for line in lines)
     rows = [
         [
             line.name,
             *(count(getattr(line.counts, column)) for column in columns),
             share(line.rate),
             span(line.interval),
-            *([share(line.baseline)] if recorded else []),
+            *([line.baseline] if recorded else []),
             *map(share, line.controls),
         ]
         for line in lines

@@ -37,5 +37,7 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
             f"The comparison gate has too few cases of {listed} to find any drop: "
             "run more of the suite, or gate with a baseline."
         )
+    if facts.unread_files:
+        yield f"Could not read {', '.join(facts.unread_files)}."
     if missing := sum(probe.arm == SUT_ARM for probe in facts.not_run):
         yield f"The run ended with {plural(missing, 'probe')} not run."

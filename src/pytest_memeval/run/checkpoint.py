@@ -37,7 +37,7 @@ class Checkpoint:
         self._lock.acquire(timeout=0)
 
     @classmethod
-    def create(cls, plan: Plan) -> "Checkpoint":
+    def create(cls, plan: Plan, selection: Mapping[str, str] | None = None) -> "Checkpoint":
         runs = plan.root / RUNS_FOLDER
         folder = runs / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}"
         header = {
@@ -46,6 +46,7 @@ class Checkpoint:
             "identity": plan.resume_identity(),
             "settings": redact_data(plan.settings.model_dump(mode="json", exclude_defaults=True)),
             "samples": plan.samples,
+            "selection": selection or {},
         }
         try:
             if not (runs / ".gitignore").exists():
@@ -60,14 +61,15 @@ class Checkpoint:
         return checkpoint
 
     @classmethod
-    def resume(cls, plan: Plan) -> "Checkpoint | None":
+    def resume(cls, plan: Plan, selection: Mapping[str, str]) -> "Checkpoint | None":
         """The last run with the same settings, unless it finished or there is nothing to resume."""
         wanted = plan.resume_identity()
         other: tuple[Path, list[str]] | None = None
         for path in sorted((plan.root / RUNS_FOLDER).glob(f"*/{_CHECKPOINT}"), reverse=True):
             finished = is_finished(path.parent)
             try:
-                changed = differences(read_header(path.parent)["identity"], wanted)
+                header = read_header(path.parent)
+                changed = differences(header["identity"], wanted)
             except InputError:
                 if finished:
                     continue
@@ -75,8 +77,9 @@ class Checkpoint:
             if changed:
                 other = other or (None if finished else (path.parent, changed))
             elif finished:
-                # An older, unfinished run would hold results of older code.
-                return None
+                # It has overtaken any older run, unless it played only some other part.
+                if header.get("selection", {}) in ({}, selection):
+                    return None
             else:
                 # Another run holds its lock.
                 with suppress(TimeoutError):

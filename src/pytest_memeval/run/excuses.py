@@ -20,6 +20,7 @@ from pytest_memeval.report.gate import Gate
 from pytest_memeval.run.checkpoint import RUNS_FOLDER
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.scoring.result import Result
+from pytest_memeval.settings.model import BASELINES
 from pytest_memeval.suites.catalog import OWN_TESTS, RESERVED_SUITES
 from pytest_memeval.text import plural
 
@@ -35,6 +36,12 @@ class Excuses:
 
     def load(self, *, partial: bool) -> None:
         """Read the baselines. `partial` says that this run leaves out some probes."""
+        folder = self.plan.settings.baselines
+        if not (self.recording or folder.is_dir() or folder == self.plan.root / BASELINES):
+            raise InputError(
+                f"{folder}: no such folder of baselines, so nothing would be gated. Check its "
+                "spelling, or record into it with --snapshot-update."
+            )
         for engine in self.plan.suts:
             path = self._path(engine.name)
             baseline = self.baselines[engine.name] = read_baseline(path)
@@ -98,8 +105,18 @@ class Excuses:
             if own and self.recording:
                 gates.append(self._record(engine, own))
             elif covered:
-                gates.append(baseline_gate(baseline, covered, self._shown(engine), self.command))
+                gates.append(self._gate(engine, covered))
         return gates
+
+    def _gate(self, engine: str, results: Sequence[Result]) -> Gate:
+        baseline = self.baselines[engine]
+        gate = baseline_gate(baseline, results, self._shown(engine), self.command)
+        # Whether the user's own probes run is known only now.
+        for suite in sorted({result.suite for result in results}):
+            if changed := self._changed_settings(baseline, suite):
+                message = f"recorded with other settings for {suite}: {'; '.join(changed)}"
+                return gate.model_copy(update={"status": "failed", "message": message})
+        return gate
 
     def _record(self, engine: str, results: Sequence[Result]) -> Gate:
         from filelock import FileLock

@@ -34,6 +34,7 @@ def summarise(
     run_id: str,
     stopwatch: Stopwatch,
     selection: Mapping[str, str] | None = None,
+    unread_files: Iterable[str] = (),
 ) -> Report:
     """The report of a run. If baselines are being recorded, this writes them."""
     results = [result for case in cases for result in case.results if result.arm == SUT_ARM]
@@ -46,6 +47,7 @@ def summarise(
         samples=plan.samples,
         selection=selection or {},
         not_run=_not_run(selected, results),
+        unread_files=sorted(unread_files),
         started=stopwatch.started,
         elapsed=monotonic() - stopwatch.ticks,
         peak_memory=peak_memory(),

@@ -8,6 +8,8 @@ from pydantic import BeforeValidator, Field, field_validator
 from pytest_memeval.models.settings import AnswerSettings, JudgeSettings, ModelsSettings
 from pytest_memeval.tables import Table
 
+BASELINES = Path("memeval-baselines")
+
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | Path) else value
@@ -55,7 +57,7 @@ class Settings(Table):
     shrink_replays: int = Field(100, ge=10, le=10_000)
 
     # Gates.
-    baselines: Path = Path("memeval-baselines")
+    baselines: Path = BASELINES
     fail_under: dict[str, float] = {}
     compare: Path | None = None
 

@@ -1,5 +1,6 @@
 """Reading YAML with every scalar left as the text that was typed, and with line numbers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ MOST_NODES = 500_000
 MOST_CHARACTERS = 2 * MOST_BYTES
 
 _TOO_DEEP = f"nested more than {MOST_LEVELS} levels deep. Flatten it"
+_HASH = re.compile(r"[ \t]+#[^\s#]")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -32,7 +34,7 @@ def read_yaml(path: Path) -> Any:
     """Mappings, lists and strings. A value left empty is None."""
     text = read_text(path, limit=MOST_BYTES)
     try:
-        return _Tree(path, yaml.parse(text, Loader=_LOADER)).document()
+        return _Tree(path, text).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         if "end of stream" in str(error.problem) or "expected ':'" in str(error.problem):
@@ -60,9 +62,10 @@ def line_of(tree: object, place: Sequence[str | int]) -> int:
 
 
 class _Tree:
-    def __init__(self, path: Path, events: Iterator[Any]) -> None:
+    def __init__(self, path: Path, text: str) -> None:
         self._path = path
-        self._events = events
+        self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
+        self._lines = re.split("[\n\x85\u2028\u2029]", text)
         self._anchors: dict[str, tuple[object, int, int]] = {}
         self._nodes = self._characters = 0
 
@@ -86,6 +89,7 @@ class _Tree:
         node: object
         if isinstance(event, yaml.ScalarEvent):
             self._count(event, 1, len(event.value))
+            self._check_not_cut(event)
             node = event.value if event.value or event.style else None
         else:
             self._count(event, 1, 0)
@@ -94,6 +98,13 @@ class _Tree:
         if event.anchor:
             self._anchors[event.anchor] = node, self._nodes - nodes, self._characters - characters
         return node
+
+    def _check_not_cut(self, event: Any) -> None:
+        """YAML would read "Room #17" as "Room"."""
+        end = event.end_mark
+        if event.value and not event.style and _HASH.match(self._lines[end.line], end.column):
+            advice = "Put quotes around the text, or a space after the '#' if it is one"
+            raise self._error(event, f"to YAML, this '#' starts a comment. {advice}")
 
     def _alias(self, event: Any) -> object:
         if event.anchor not in self._anchors:
