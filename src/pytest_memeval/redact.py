@@ -40,22 +40,30 @@ def remember_secret(value: str) -> None:
 
 def remember_environment_secrets() -> None:
     for name, value in os.environ.items():
-        # A plain word such as "password" or "postgres" may well occur in honest evidence.
-        if is_secret_name(name) and not (value.isalpha() and len(value) < 16):
+        if is_secret_name(name) and not _is_word(value):
             remember_secret(value)
 
 
-def redact_known(text: str) -> str:
-    """Mask the remembered secrets alone. Cheap enough for every item of evidence."""
+def _is_word(value: str) -> bool:
+    """A key such as "anything" or "postgres" may well occur in honest evidence."""
+    return value.isalpha() and len(value) < 16
+
+
+def redact_known(text: str, *, words: bool = False) -> str:
+    """Mask the remembered secrets alone. Cheap enough for every item of evidence.
+
+    Those that are plain `words` are left by default, since masking them would change scores.
+    """
     if any(secret in text for secret in _known):
         for secret in sorted(_known, key=len, reverse=True):
-            text = text.replace(secret, MASK)
+            if words or not _is_word(secret):
+                text = text.replace(secret, MASK)
     return text
 
 
 def redact(text: str) -> str:
     """Mask the remembered secrets, and whatever is shaped like one."""
-    return _SECRET_SHAPES.sub(MASK, redact_known(text))
+    return _SECRET_SHAPES.sub(MASK, redact_known(text, words=True))
 
 
 def redact_data(value: object, depth: int = 0) -> Any:

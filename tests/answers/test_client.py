@@ -264,3 +264,14 @@ def test_embeddings_are_batched_and_cached_text_by_text(server, connect):
     server.script = in_turn(Reply(raw=b'{"data": [{"embedding": [1]}]}'))
     with pytest.raises(ModelError, match="1 embeddings for 2 texts"):
         model.embed(["a", "b"])
+
+
+def test_a_query_in_base_url_goes_with_each_call(server, connect):
+    url = server.table()["base_url"]
+    connect(base_url=f"{url}?api-version=2024")[1].chat("hello")
+    assert server.requests[0].path == "/v1/chat/completions?api-version=2024"
+
+
+def test_a_placeholder_key_does_not_change_replies(server, connect):
+    server.script = lambda request: "Her song is xylophones forever."
+    assert "xylophones" in connect(api_key="xylophones")[1].chat("Which song?")

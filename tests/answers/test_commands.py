@@ -242,3 +242,14 @@ def test_no_key_reaches_a_file_or_the_screen(project, server, monkeypatch, worke
     texts["screen"] = "\n".join([*result.outlines, *result.errlines, *map(repr, commands)])
     assert {"junit.xml", "out.html", "checkpoint.jsonl"} <= {getattr(p, "name", p) for p in texts}
     assert [name for name, text in texts.items() if KEY in text or PASSWORD in text] == []
+
+
+def test_export_keeps_the_questions_ids_from_a_shared_store(project):
+    project.choose("longmemeval:smoke")
+    exported = []
+    for shared in ("false", "true"):
+        project.pytest(f"--memeval-set=suites.longmemeval.shared_store={shared}")
+        lines = project.memeval("export", "out.json").out.splitlines()
+        exported.append({json.loads(line)["question_id"] for line in lines})
+    assert exported[0] == exported[1]
+    assert len(exported[0]) == 7

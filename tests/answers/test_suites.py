@@ -9,6 +9,8 @@ import pytest
 from pytest_memeval import Evidence, evaluate
 from pytest_memeval.models.prompt_texts import ABSTENTION
 from pytest_memeval.scoring.answers.expectations import Expectation
+from pytest_memeval.scoring.answers.strings import string_scores
+from pytest_memeval.suites.benchmarks.gold import GoldAnswer
 from pytest_memeval.suites.scenarios.checks import Check
 from tests.answers.project import CONTROLS, Figures
 
@@ -263,3 +265,17 @@ def test_a_run_without_answers_imports_no_model_code(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=tmp_path)
     assert (done.returncode, done.stdout.strip()) == (0, b""), done.stderr
+
+
+def test_the_official_profile_owns_up_to_its_reader():
+    report = evaluate("bm25", "locomo:smoke", profile="official", answer={"mode": "harness"})
+    assert "The reader's prompt is ours." in report.suites[0].departures
+    departing = [w.message for w in report.warnings if w.code == "departs_from_official"]
+    assert any("category 5" in message for message in departing)
+    assert {row.protocol for row in report.metrics if row.name == "answer.f1"} == {"locomo"}
+
+
+def test_f1_on_users_data_reads_chinese():
+    gold = GoldAnswer(benchmark="custom", text="北京", question_type="")
+    assert string_scores(gold, "北京。") == {"answer.f1": 1}
+    assert string_scores(gold, "在北京") == {"answer.f1": 0.8}

@@ -77,3 +77,9 @@ def test_two_places_for_settings_are_refused(settings_of):
     settings_of("[tool.memeval]\nseed = 1", name="pyproject.toml")
     with pytest.raises(InputError, match="Keep one of them"):
         settings_of("seed = 2")
+
+
+def test_a_models_name_may_have_dots():
+    values = {}
+    assign(values, "models.prices.qwen2.5.input=1")
+    assert values == {"models": {"prices": {"qwen2.5": {"input": 1}}}}

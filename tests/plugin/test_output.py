@@ -83,3 +83,15 @@ def test_a_long_case_shows_progress_on_a_terminal_but_not_in_ci(repo, monkeypatc
     os.close(ours)
     os.close(theirs)
     assert ("sluggish employer: " in shown and " left" in shown) != in_ci
+
+
+def test_one_line_tracebacks(repo):
+    lines = repo.tiny("-m", "correction", "--tb=line").outlines
+    assert not [line for line in lines if "lineno" in line]
+    assert any(line.startswith("The old value") for line in lines)
+
+
+def test_a_control_that_was_scored_on_other_probes_is_pointed_out(repo):
+    assert "rest on different probes: myengine 5, none 6" in flat(
+        repo.tiny("--memeval-against=none")
+    )

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     for field in ("arm", "engine", "run"):
         results = _only(results, field, getattr(arguments, field), path)
     lines = [
-        json.dumps({"question_id": result.case, "hypothesis": result.answer}) + "\n"
+        json.dumps({"question_id": result.cluster, "hypothesis": result.answer}) + "\n"
         for result in results
         if result.answer is not None
     ]

@@ -6,7 +6,7 @@ import threading
 import time
 from base64 import b64encode
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.settings import ModelSettings
@@ -132,9 +132,11 @@ class Endpoint:
         with self._lock:
             if self._client is None:
                 timeout = self._model.timeout
+                address, _, query = address_of(self._model).partition("?")
                 self._client = openai.OpenAI(
                     api_key=key_of(self._model),
-                    base_url=address_of(self._model) or None,
+                    base_url=address or None,
+                    default_query=dict(parse_qsl(query)),
                     timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
                     max_retries=self._model.retries,
                     default_headers=_login_header(self._model),

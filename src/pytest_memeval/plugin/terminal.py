@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass
-from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -19,14 +18,24 @@ MOST_NAMED = 15
 
 
 @dataclass
+class _FirstLine:
+    message: str
+    path: str = ""
+    lineno: int = 0
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass
 class _Failure:
     """Our failure text, with a first line that pytest's short summary and JUnit can use."""
 
     text: str
 
     @property
-    def reprcrash(self) -> SimpleNamespace:
-        return SimpleNamespace(message=self.text.partition("\n")[0], path="", lineno=0)
+    def reprcrash(self) -> _FirstLine:
+        return _FirstLine(self.text.partition("\n")[0])
 
     def toterminal(self, writer: Any) -> None:
         writer.line(self.text)

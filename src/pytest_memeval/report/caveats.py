@@ -7,6 +7,7 @@ from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
 from pytest_memeval.report.metrics import RETRIEVAL_METRIC
 from pytest_memeval.report.scrub import scrub
+from pytest_memeval.scoring.answers.departures import answering_departures
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult
 from pytest_memeval.suites.catalog import RESERVED_SUITES
 from pytest_memeval.text import plural
@@ -29,7 +30,11 @@ def collect_caveats(report: Report, facts: RunFacts, cases: Sequence[CaseResult]
         *_from_counts(report),
         *_from_engines(report, cases),
         *_unranked(report),
+        *_other_probes(report),
     ]
+    for name in ran if facts.settings.profile == "official" else ():
+        if how := " ".join(answering_departures(name, facts.settings.answer)):
+            found.append(("departs_from_official", f"{name} is answered in another way. {how}"))
     return [Caveat(code=code, message=scrub(text, facts.root)) for code, text in sorted(set(found))]
 
 
@@ -100,6 +105,16 @@ def _from_engines(report: Report, cases: Sequence[CaseResult]) -> Found:
         if len(versions) > 1:
             listed = ", ".join(sorted(versions)[:4])
             yield "engine_changed", f"{engine} gave several versions in this run: {listed}."
+
+
+def _other_probes(report: Report) -> Found:
+    """The scorecard has one count for a line, and shows the controls' rates on it."""
+    wholes = (row for row in report.counts if not row.slice)
+    for suite, rows in grouped(wholes, lambda row: row.suite).items():
+        scored = {r.engine if r.arm == SUT_ARM else r.arm: r.passed + r.failed for r in rows}
+        if any(row.arm != SUT_ARM for row in rows) and len({*scored.values()} - {0}) > 1:
+            counts = ", ".join(f"{name} {count:,}" for name, count in scored.items())
+            yield "uneven_controls", f"{suite}: the rates rest on different probes: {counts}."
 
 
 def _unranked(report: Report) -> Found:

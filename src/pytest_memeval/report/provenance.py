@@ -14,6 +14,7 @@ from pytest_memeval.report.facts import RunFacts
 from pytest_memeval.report.grouping import grouped
 from pytest_memeval.report.metrics import ANSWER_ACCURACY, PASS_RATE, RETRIEVAL_METRIC, metric_names
 from pytest_memeval.report.scrub import scrub_data
+from pytest_memeval.scoring.answers.departures import answering_departures
 from pytest_memeval.scoring.result import SUT_ARM, CaseResult, ProbeIdentity, Result
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.suite import Suite
@@ -121,6 +122,7 @@ def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterato
             continue
         info = describe_suite(loaded[name])
         info.selected = count
+        info.departures += answering_departures(name, facts.settings.answer)
         info.details = scrub_data(loaded[name].details, facts.root)
         info.sample = list(facts.samples[name]) if name in facts.samples else None
         names = metric_names([probe for probe in planned if isinstance(probe, Result)])

@@ -63,7 +63,7 @@ def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set
     key, equals, text = assignment.partition("=")
     if not (key and equals):
         raise InputError(f"{option}: give KEY=VALUE, such as answer.mode=harness.")
-    *tables, last = key.strip().split(".", 1 if key.startswith("fail_under.") else -1)
+    *tables, last = _key_parts(key.strip())
     for table in tables:
         values = values.setdefault(table, {})
         if not isinstance(values, dict):
@@ -72,6 +72,13 @@ def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set
         values[last] = text if is_secret_name(last) else tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
         values[last] = text
+
+
+def _key_parts(key: str) -> list[str]:
+    """The names of metrics and of models have dots of their own."""
+    if priced := re.fullmatch(r"""models\.prices\.["']?(.+?)["']?\.(input|output)""", key):
+        return ["models", "prices", *priced.groups()]
+    return key.split(".", 1 if key.startswith("fail_under.") else -1)
 
 
 def split_data(entry: str) -> tuple[str | None, str]:

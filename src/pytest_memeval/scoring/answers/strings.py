@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections import Counter
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
@@ -11,6 +12,7 @@ from typing import Any
 from pytest_memeval.suites.benchmarks.gold import GoldAnswer
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _DROPPED_WORDS = re.compile(r"\b(?:a|an|the|and)\b")
 
 
@@ -21,7 +23,7 @@ def string_scores(gold: GoldAnswer, answer: str) -> dict[str, float]:
     if gold.benchmark == "rhelm":
         return {f"answer.{name}": v for name, v in rhelm_matches(answer, gold.text).items()}
     if gold.benchmark == "custom" and not gold.unanswerable:
-        return {"answer.f1": token_f1(answer, gold.text)}
+        return {"answer.f1": token_f1(_spaced(answer), _spaced(gold.text))}
     return {}
 
 
@@ -40,6 +42,13 @@ def token_f1(answer: str, gold: str) -> float:
     given, wanted = _stems(answer), _stems(gold)
     shared = (given & wanted).total()
     return 2 * shared / (given.total() + wanted.total()) if shared else 0.0
+
+
+def _spaced(text: str) -> str:
+    """LoCoMo's tokens know only ASCII punctuation, and words with spaces between them."""
+    text = unicodedata.normalize("NFKC", text)
+    bare = "".join(c for c in text if not unicodedata.category(c).startswith("P"))
+    return _UNSPACED.sub(r" \g<0> ", bare)
 
 
 def rhelm_matches(answer: str, gold: str) -> dict[str, float]:

@@ -71,6 +71,7 @@ def load(request: SuiteRequest) -> Suite:
             whole_sessions=whole_sessions,
         ),
         published=identify(index["checksums"]),
+        protocols={"answer.score": "beam", "answer.event_f1": "beam"},
         no_official_metric=True,
         departures=_departures(options, files),
         warnings=unresolved_warning(index["unresolved"]),

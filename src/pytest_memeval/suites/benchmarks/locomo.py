@@ -99,7 +99,7 @@ def load(request: SuiteRequest) -> Suite:
         headline_k=TOP_K if official else None,
         published=identify([file.sha256]),
         case_per_question=options.case_per_question,
-        protocols={"*.recall@*": "locomo"} if official else {},
+        protocols={"answer.f1": "locomo"} | ({"*.recall@*": "locomo"} if official else {}),
         departures=_departures(options, official, corrected),
         warnings=_warnings(options, data.bundled, corrected, len(errata)),
         details={"sha256": file.sha256, "errata_applied": corrected},

@@ -108,6 +108,7 @@ def load(request: SuiteRequest) -> Suite:
             whole_sessions=options.ingest == "sessions",
         ),
         published="rhelm" if _is_published(personas, entries) else None,
+        protocols={"answer.*_match": "rhelm", "answer.contains_answer": "rhelm"},
         no_official_metric=True,
         departures=_departures(options),
         warnings=_warnings(index),
