@@ -88,7 +88,8 @@ def measure(engine, suite, settings, work):
             stderr=subprocess.STDOUT,
         )
     report = load_report(path) if path.exists() else None
-    if report is None or any(row.errored or row.not_run for row in report.counts):
+    # A stray time-out is the engine's doing, and shows in the table. More suggests a broken set-up.
+    if report is None or any(row.errored > 2 or row.not_run for row in report.counts):
         sys.exit(f"{engine} did not get through {suite}. See {log}.")
     return report
 

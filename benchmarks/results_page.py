@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from pytest_memeval.suites.axes import AXES
+from pytest_memeval.text import plural
 
 LOCOMO_METRICS = ["turn.recall@10", "turn.recall@1", "turn.ndcg_any@10", "session.recall@5"]
 
@@ -19,7 +20,7 @@ def figures_of(report):
     }
     if suite.kind == "lifecycle":
         tally = Counter((p.track, p.axis, p.outcome) for p in report.probes)
-        outcomes = ("passed", "failed", "unsupported")
+        outcomes = ("passed", "failed", "errored", "unsupported")
         figures["outcomes"] = {
             f"{track} {axis}": {outcome: tally[track, axis, outcome] for outcome in outcomes}
             for track, axis, _ in sorted(tally)
@@ -81,7 +82,8 @@ def _lifecycle(runs):
 
 def _share(outcomes):
     scored = outcomes["passed"] + outcomes["failed"]
-    return f"{outcomes['passed']}/{scored}" if scored else "–"
+    errors = f", {plural(outcomes['errored'], 'error')}" if outcomes["errored"] else ""
+    return (f"{outcomes['passed']}/{scored}" if scored else "–") + errors
 
 
 def _locomo(runs):

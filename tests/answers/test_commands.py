@@ -244,9 +244,10 @@ def test_no_key_reaches_a_file_or_the_screen(project, server, monkeypatch, worke
     assert [name for name, text in texts.items() if KEY in text or PASSWORD in text] == []
 
 
-def test_export_keeps_the_questions_ids_from_a_shared_store(project):
+def test_export_keeps_the_questions_ids_from_a_shared_store(project, server):
     project.choose("longmemeval:smoke")
-    exported = []
+    project.settings["judge"], exported = {}, []
+    server.script = lambda request: "fine"
     for shared in ("false", "true"):
         project.pytest(f"--memeval-set=suites.longmemeval.shared_store={shared}")
         lines = project.memeval("export", "out.json").out.splitlines()

@@ -276,6 +276,6 @@ def test_the_official_profile_owns_up_to_its_reader():
 
 
 def test_f1_on_users_data_reads_chinese():
-    gold = GoldAnswer(benchmark="custom", text="北京", question_type="")
+    gold = GoldAnswer(benchmark="custom", text="北京", question_type="", question_id="q1")
     assert string_scores(gold, "北京。") == {"answer.f1": 1}
     assert string_scores(gold, "在北京") == {"answer.f1": 0.8}

@@ -2,7 +2,7 @@ import pytest
 
 from pytest_memeval import InputError
 from pytest_memeval.redact import redact
-from pytest_memeval.settings.load import load_settings
+from pytest_memeval.settings.load import assign, load_settings
 
 
 @pytest.fixture

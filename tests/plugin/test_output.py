@@ -92,6 +92,4 @@ def test_one_line_tracebacks(repo):
 
 
 def test_a_control_that_was_scored_on_other_probes_is_pointed_out(repo):
-    assert "rest on different probes: myengine 5, none 6" in flat(
-        repo.tiny("--memeval-against=none")
-    )
+    assert "different probes: myengine 5, none 6" in flat(repo.tiny("--memeval-against=none"))
