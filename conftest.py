@@ -3,6 +3,10 @@
 import os
 from pathlib import Path
 
+# pytester forgets what a run in this process imports. numpy cannot be imported twice, and httpx
+# would not know the exceptions of a second httpcore.
+import httpcore  # noqa: F401
+import numpy  # noqa: F401
 import pytest
 from hypothesis import settings
 

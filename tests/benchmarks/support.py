@@ -6,8 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from statistics import fmean
 
-import numpy  # noqa: F401  (it cannot be imported again after a pytester run unloads it)
-
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.suites.case import Ask, Ingest

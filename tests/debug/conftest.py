@@ -2,7 +2,6 @@ import json
 import os
 from textwrap import dedent
 
-import numpy  # noqa: F401 (it cannot be imported twice, as in-process runs would)
 import pytest
 
 # Loaded here, so that each in-process run need not import them again.

@@ -1,7 +1,6 @@
 import pytest
 
-# pytester forgets what a run in this process imports. numpy cannot be imported twice, and the
-# rest would be slow to.
+# Loaded here, so that each in-process run need not import them again.
 import pytest_memeval.adapters.bm25
 import pytest_memeval.plugin.activation
 import pytest_memeval.plugin.controller
