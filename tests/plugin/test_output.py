@@ -25,6 +25,7 @@ def test_an_unsupported_probe_says_what_would_enable_it(repo):
     assert "forget" in flat(repo.tiny("-m", "forgetting", "-rs")).partition("SKIPPED")[2]
 
 
+@pytest.mark.slow
 def test_many_failures_stay_short(repo):
     result = repo.run("memeval", "--memeval-sut=none")
     assert result.parseoutcomes()["failed"] > 50
@@ -44,6 +45,7 @@ def test_the_users_own_failures_are_never_hidden(repo):
     assert output(result).count("FAILED tests/test_broken.py") == 20
 
 
+@pytest.mark.slow
 def test_the_scorecard_fits_80_columns(repo):
     result = repo.run("memeval", "--memeval-sut=myengine", "--memeval-against=bm25,none", "--tb=no")
     start = next(place for place, line in enumerate(result.outlines) if "= memeval =" in line)

@@ -51,6 +51,7 @@ class Root(pytest.Module):
     def prepare(self) -> None:
         self.obj = ModuleType(ROOT)
         self._groups: dict[tuple[str, ...], Group] = {}
+        self._fixture_info: Any = None
         # A parametrized autouse fixture must have a parameter. It gets its first.
         self._callspec = getattr(self.trial_items([])[0], "callspec", None)
 
@@ -71,7 +72,11 @@ class Root(pytest.Module):
         marks = (ROOT, job.suite.name, probe.track, probe.axis)
         function = _probe_function(marks, self.config.pluginmanager.hasplugin("timeout"))
         setattr(parent.obj, name, staticmethod(function))
-        item: ProbeItem = ProbeItem.from_parent(parent, name=name, callobj=function)
+        item: ProbeItem = ProbeItem.from_parent(
+            parent, name=name, callobj=function, fixtureinfo=self._fixture_info
+        )
+        # All probes here use the same fixtures, like the cases of one parametrized test.
+        self._fixture_info = getattr(item, "_fixtureinfo", None)
         item.job, item.probe = job, probe
         if self._callspec is not None:
             item.callspec = self._callspec

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 from math import fsum, isfinite, sqrt
+from operator import is_
 from typing import Any
 
 from pytest_memeval.report.envelope import Claim, Counts, Interval, Metric, SuiteInfo, Tally
@@ -42,7 +43,8 @@ def values_of(results: Sequence[Result], name: str) -> list[float | None]:
     if not isfinite(sum(filter(None, values))):
         values = [value if value is not None and isfinite(value) else None for value in values]
     if missing := values.count(None):
-        untraced = _untraced(results, name)
+        gaps = list(compress(results, map(is_, values, repeat(None))))
+        untraced = _untraced(gaps, name)
         if untraced > _MOST_UNTRACED * (untraced + len(values) - missing):
             return [None] * len(values)
     return values
