@@ -51,8 +51,9 @@ def _memos(found):
 
 def _observations(found):
     facts = re.findall(r"\[(F\d+)\] (.*?) \(", found[1])
-    creates = [{"text": f"Observed: {text}", "source_fact_ids": [label]} for label, text in facts]
-    return {"creates": creates, "updates": [], "deletes": []}
+    lasting = {"about": "the user", "kind": "lasting", "existing": [], "adds": "yes"}
+    entries = [{"fact_id": label, "new": [f"Observed: {text}"], **lasting} for label, text in facts]
+    return {"facts": entries, "deletes": []}
 
 
 _RULES = [
