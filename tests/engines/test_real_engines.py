@@ -180,7 +180,8 @@ def test_a_fact_replaces_the_one_that_it_supersedes(adapter):
     settle(adapter)
     found = ask(adapter, "Where do I work?")
     assert "Brindle" not in texts(found)
-    assert [list(item.source_ids) for item in found if item.text.endswith(new.text)] == [[new.id]]
+    # Hindsight also gives the observation that it drew from the fact.
+    assert {tuple(item.source_ids) for item in found if item.text.endswith(new.text)} == {(new.id,)}
     assert "Brindle" not in texts(adapter.export(request()))
 
 
