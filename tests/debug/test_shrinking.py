@@ -178,7 +178,9 @@ def test_an_error_in_a_replay_is_not_the_same_failure(shrink):
 
 
 def saved_command(result):
-    [line] = [line for line in result.outlines if line.lstrip("E ").startswith("Saved ")]
+    # In CI, pytest's summary repeats a Python test's whole message.
+    lines = {line.lstrip("E ") for line in result.outlines}
+    [line] = [line for line in lines if line.startswith("Saved ")]
     return shlex.split(line.partition(" pytest ")[2])
 
 
