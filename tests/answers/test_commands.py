@@ -85,6 +85,23 @@ def test_rescoring_an_unfinished_run_says_so_and_leaves_it_resumable(project, py
     result.assert_outcomes(passed=6)
 
 
+def test_rescore_answers_a_case_whose_control_alone_was_resumed(project):
+    project.pytest("--memeval-against=none")
+    live = project.report()
+    options = ("--memeval-against=none", "--memeval-set=answer.mode=none")
+    project.pytest(*options)
+    # As after a kill between a case's line and its control's.
+    checkpoint = runs(project)[-1] / "checkpoint.jsonl"
+    lines = checkpoint.read_text().splitlines(keepends=True)
+    checkpoint.write_text("".join(lines[:-1]))
+    checkpoint.with_name("finished").unlink()
+    project.pytest(*options, "--memeval-resume").stdout.fnmatch_lines(["memeval: resuming *"])
+
+    assert project.memeval("rescore", "--report=again.json").code == 0
+    assert project.report("again.json").metric("answer.accuracy") == live.metric("answer.accuracy")
+    assert len(checkpoint.read_text().splitlines()) == len(lines)
+
+
 def test_rescore_leaves_out_a_suite_that_only_pytest_knows(project, pytester):
     pytester.makeconftest(
         "def pytest_memeval_suites(config): return {'desk': config.rootpath / 'vaults.jsonl'}"

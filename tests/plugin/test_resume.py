@@ -119,16 +119,13 @@ def many_cases():
 
 
 def checkpointed(repo):
-    """The first words of each case whose whole play is in the newest checkpoint."""
+    """The first words of each case whose play on the engine is in the newest checkpoint."""
     lines = max(repo.path.glob(".memeval/*/checkpoint.jsonl")).read_text().split("\n")[1:-1]
     cases = list(map(json.loads, lines))
     # A worker that dies between two probes errors the second, and so costs the case.
     errored = {case["case"] for case in cases if not case["recording"]}
-    cases = [case for case in cases if case["case"] not in errored]
-    engines = {(case["case"], case["engine"]) for case in cases}
-    return {
-        f"Key {c[1:]} is V{c[1:]}." for c, e in engines if {(c, "paced"), (c, "none")} <= engines
-    }
+    played = {case["case"] for case in cases if case["engine"] == "paced"}
+    return {f"Key {name[1:]} is V{name[1:]}." for name in played - errored}
 
 
 @pytest.mark.slow

@@ -117,9 +117,9 @@ class Controller:
             self._note_unplayed(report, *found)
 
     def _receive(self, parcel: Parcel) -> None:
-        for text in parcel.get("cases", ()):
+        for place, text in enumerate(parcel.get("cases", ())):
             self._ledger.add(parcel["play"], CaseResult.model_validate_json(text))
-            if not parcel.get("resumed"):
+            if place not in parcel.get("unsaved", ()):
                 self._keep(text)
 
     def _note_unplayed(self, report: pytest.TestReport, job: Job, probe: ProbeRef) -> None:

@@ -161,7 +161,7 @@ class OwnTests:
         if call.when == "setup":
             # It stands only if no result follows, so it is not for the checkpoint.
             unfinished = attempt.job.errored(_UNFINISHED).model_dump_json()
-            attach(report, {"play": _PLAY, "cases": [unfinished], "resumed": True})
+            attach(report, {"play": _PLAY, "cases": [unfinished], "unsaved": [0]})
         elif call.when == "teardown":
             del item.stash[_ATTEMPT]
             if attempt.score is not None:

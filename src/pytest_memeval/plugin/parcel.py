@@ -12,8 +12,8 @@ class Parcel(TypedDict, total=False):
     play: str
     # Each CaseResult of the play, as JSON text. Only its first probe carries them.
     cases: list[str]
-    # Set when the cases came from the checkpoint, and need not be written to it.
-    resumed: bool
+    # The places in `cases` of those that must not go to the checkpoint, as when they came from it.
+    unsaved: list[int]
     # Set when the run was stopped before this probe could be played.
     stopped: bool
 

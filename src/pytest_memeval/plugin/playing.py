@@ -118,14 +118,14 @@ class Playing:
             # A rerun. The probes that have had their turn keep their results.
             again = tuple(p for p in job.probes if p is item.probe or p.id not in shown)
             cases = [self._run(replace(job, probes=again), engine, request)]
-            return _as_play(cases, resumed=False)
+            return _as_play(cases, unsaved=[])
         jobs = [(engine, job), *plan.control_jobs(job)]
         stored = [self._stored(job) for _, job in jobs]
         cases = [
             case or self._run(job, engine, request)
             for case, (engine, job) in zip(stored, jobs, strict=True)
         ]
-        return _as_play(cases, resumed=all(stored))
+        return _as_play(cases, unsaved=[place for place, case in enumerate(stored) if case])
 
     def _stored(self, job: Job) -> CaseResult | None:
         """The resumed run's results for `job`, if it has them all and none is an error."""
@@ -189,10 +189,10 @@ class Playing:
                 report.longrepr = f"{text}\n{play.shrunk}" if play.shrunk else text
 
 
-def _as_play(cases: list[CaseResult], *, resumed: bool) -> _Play:
+def _as_play(cases: list[CaseResult], *, unsaved: list[int]) -> _Play:
     return _Play(
         results={result.id: result for result in cases[0].results if result.arm == SUT_ARM},
-        parcel={"cases": [case.model_dump_json() for case in cases], "resumed": resumed},
+        parcel={"cases": [case.model_dump_json() for case in cases], "unsaved": unsaved},
         error=cases[0].error,
     )
 
