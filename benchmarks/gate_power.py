@@ -14,9 +14,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_memeval.report.significance import SCORES_LEVEL, find_drops
+from pytest_memeval.cases.suite import SuiteRequest
+from pytest_memeval.report.statistics.significance import SCORES_LEVEL, find_drops
 from pytest_memeval.suites.loading import load_suite
-from pytest_memeval.suites.suite import SuiteRequest
 
 RATE = 0.7
 POWER = 0.8

@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from pytest_memeval.report.intervals import Clusters
+from pytest_memeval.report.statistics.intervals import Clusters
 
 SHAPES = {
     "2 x 6": [6] * 2,

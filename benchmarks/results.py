@@ -14,7 +14,7 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.results_page import figures_of, rewritten
-from pytest_memeval.report.storage import load_report
+from pytest_memeval.report.envelope.storage import load_report
 from tests.engines import servers
 
 ROOT = Path(__file__).resolve().parent.parent

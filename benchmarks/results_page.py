@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from pytest_memeval.suites.axes import AXES
+from pytest_memeval.cases.axes import AXES
 from pytest_memeval.text import plural
 
 LOCOMO_METRICS = ["turn.recall@10", "turn.recall@1", "turn.ndcg_any@10", "session.recall@5"]

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from pytest_memeval.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from pytest_memeval.api.evaluate import evaluate
+    from pytest_memeval.api.memory import Memory, Reply
     from pytest_memeval.contract import (
         Event,
         Evidence,
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
         Unsupported,
     )
     from pytest_memeval.errors import InputError
-    from pytest_memeval.run.evaluate import evaluate
-    from pytest_memeval.run.memory import Memory, Reply
 
 __all__ = [
     "Event",
@@ -40,9 +40,9 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
-    "Memory": "run.memory",
-    "Reply": "run.memory",
-    "evaluate": "run.evaluate",
+    "Memory": "api.memory",
+    "Reply": "api.memory",
+    "evaluate": "api.evaluate",
 }
 
 

@@ -14,6 +14,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
+# In the user's project: a folder for each run.
+RUNS_FOLDER = ".memeval"
+
 
 def read_text(path: Path, *, limit: int) -> str:
     """A user's text file of at most `limit` bytes, whatever its BOM and line ends."""

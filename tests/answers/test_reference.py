@@ -7,8 +7,9 @@ from statistics import fmean
 
 import pytest
 
-from pytest_memeval.scoring.answers import beam, strings, verdicts
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.cases.gold import GoldAnswer
+from pytest_memeval.scoring.answers import strings, verdicts
+from pytest_memeval.suites.beam import formulas as beam
 
 
 def near(expected):

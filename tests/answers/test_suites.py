@@ -7,11 +7,11 @@ import sys
 import pytest
 
 from pytest_memeval import Evidence, evaluate
+from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.models.prompt_texts import ABSTENTION
-from pytest_memeval.scoring.answers.expectations import Expectation
 from pytest_memeval.scoring.answers.strings import string_scores
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
 from pytest_memeval.suites.scenarios.checks import Check
+from pytest_memeval.suites.scenarios.scoring.answers import Expectation
 from tests.answers.project import CONTROLS, Figures
 
 BENCHMARKS = ["locomo:smoke", "longmemeval:smoke", "rhelm:smoke", "beam:smoke"]

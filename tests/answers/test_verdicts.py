@@ -1,6 +1,7 @@
 import pytest
 
-from pytest_memeval.scoring.answers import beam, local, strings, verdicts
+from pytest_memeval.scoring.answers import local, strings, verdicts
+from pytest_memeval.suites.beam import formulas as beam
 
 
 @pytest.mark.parametrize(

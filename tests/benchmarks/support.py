@@ -6,10 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from statistics import fmean
 
+from pytest_memeval.cases.case import Ask, Ingest
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
-from pytest_memeval.suites.case import Ask, Ingest
-from pytest_memeval.suites.suite import SuiteRequest
 
 SMOKE = Path(__file__).parents[2] / "suites" / "smoke"
 
@@ -24,7 +24,7 @@ def load(name, data=None, tier=None, profile="default", top_k=None, budget=None,
         budget=budget,
         options=options,
     )
-    return import_module(f"pytest_memeval.suites.benchmarks.{name}").load(request)
+    return import_module(f"pytest_memeval.suites.shared.{name}").load(request)
 
 
 def run(suite, adapter, uncut=False):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from pytest_memeval import InputError
-from pytest_memeval.suites.benchmarks.dates import parse_time
+from pytest_memeval.suites.shared.dates import parse_time
 from tests.benchmarks.support import SMOKE, copy_smoke, edit, load, run_pytest
 
 RHELM_QUESTIONS = "QA_final/low_score_qa_Maren_T._Oduya_all_validated.jsonl"

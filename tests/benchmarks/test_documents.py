@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_memeval.suites.benchmarks.documents import (
+from pytest_memeval.suites.rhelm.documents import (
     find_section,
     html_to_markdown,
     split_sections,

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from pytest_memeval import InputError
 from pytest_memeval.cli.main import main
-from pytest_memeval.suites.benchmarks import download
-from pytest_memeval.suites.benchmarks.sources import DATA_SETS
+from pytest_memeval.suites.shared import download
+from pytest_memeval.suites.shared.sources import DATA_SETS
 from tests.benchmarks.support import SMOKE, load
 
 CONTENT = (SMOKE / "locomo.json").read_bytes()

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_memeval.cases.gold import Gold
 from pytest_memeval.scoring.citations import Citations
 from pytest_memeval.scoring.retrieval_scores import retrieval_scores
-from pytest_memeval.suites.benchmarks.gold import Gold
 
 EVENTS = [f"e{number}" for number in range(24)]
 UNITS = {

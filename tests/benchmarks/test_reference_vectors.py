@@ -3,17 +3,17 @@
 import pytest
 
 from pytest_memeval import Evidence, evaluate
+from pytest_memeval.cases.case import Ask, Ingest
+from pytest_memeval.cases.gold import Gold
+from pytest_memeval.cases.recording import Recording, Reply
+from pytest_memeval.cases.result import Result
 from pytest_memeval.play.player import PlayOptions, play
-from pytest_memeval.play.recording import Recording, Reply
-from pytest_memeval.report.envelope import SuiteInfo
-from pytest_memeval.report.metrics import metric_rows
+from pytest_memeval.report.envelope.report import SuiteInfo
+from pytest_memeval.report.statistics.metrics import metric_rows
 from pytest_memeval.scoring.citations import Citations
 from pytest_memeval.scoring.rank_metrics import distinct_metrics
-from pytest_memeval.scoring.result import Result
 from pytest_memeval.scoring.retrieval import score_retrieval
 from pytest_memeval.scoring.retrieval_scores import retrieval_scores
-from pytest_memeval.suites.benchmarks.gold import Gold
-from pytest_memeval.suites.case import Ask, Ingest
 from tests.benchmarks.flat_bm25 import FlatBm25
 from tests.benchmarks.support import (
     load,

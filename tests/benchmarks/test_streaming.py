@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from pytest_memeval import InputError
 from pytest_memeval.files import cache_folder
-from pytest_memeval.suites.benchmarks import index, records
-from pytest_memeval.suites.benchmarks.records import RecordFile, read_record
+from pytest_memeval.suites.shared import index, records
+from pytest_memeval.suites.shared.records import RecordFile, read_record
 from tests.benchmarks.support import SMOKE, copy_smoke, edit, golds_of, load, read_json, write_json
 
 values = st.recursive(

@@ -2,7 +2,7 @@ import pytest
 from syrupy.extensions.amber import AmberSnapshotExtension
 
 from pytest_memeval import InputError
-from pytest_memeval.report.baseline import Baseline, Entry, read_baseline, write_baseline
+from pytest_memeval.report.gates.baseline_file import Baseline, Entry, read_baseline, write_baseline
 
 BASELINE = Baseline(
     settings={"lifecycle": {"seed": 0, "models": {"answer": {"mode": "none"}}}},

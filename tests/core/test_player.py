@@ -9,11 +9,7 @@ from uuid import UUID
 import pytest
 
 from pytest_memeval import Event, Evidence, Fact, Query, Refused, Request, Scope, Unsupported
-from pytest_memeval.play.player import PlayOptions, play
-from pytest_memeval.play.storage import pack, unpack
-from pytest_memeval.redact import remember_secret
-from pytest_memeval.scoring.score import unscorable
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Case,
     Consolidate,
@@ -23,6 +19,10 @@ from pytest_memeval.suites.case import (
     Together,
     Write,
 )
+from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.play.storage import pack, unpack
+from pytest_memeval.redact import remember_secret
+from pytest_memeval.scoring.score import unscorable
 
 NOW = datetime(2031, 5, 6, tzinfo=UTC)
 ANA = Scope(user="ana")

@@ -3,9 +3,9 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.suite import CaseRef, Suite
 from pytest_memeval.run.sample import stratified_sample
-from pytest_memeval.suites.case import ProbeRef
-from pytest_memeval.suites.suite import CaseRef, Suite
 
 
 def suite_of(sizes):

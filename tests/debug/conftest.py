@@ -4,11 +4,12 @@ from textwrap import dedent
 
 import pytest
 
+import pytest_memeval.api.memory.session
+
 # Loaded here, so that each in-process run need not import them again.
 import pytest_memeval.plugin.activation
 import pytest_memeval.plugin.controller
-import pytest_memeval.run.memory.session
-import pytest_memeval.run.shrink  # noqa: F401
+import pytest_memeval.shrink  # noqa: F401
 
 ENGINES = """
 import pytest

@@ -1,10 +1,10 @@
 """The `memeval` fixture and the shrinker, without a pytest run around them."""
 
+from pytest_memeval.cases.job import Job
 from pytest_memeval.contract import Unsupported
-from pytest_memeval.run.job import Job
 from pytest_memeval.run.runner import Runner
-from pytest_memeval.run.shrink.shrinker import shrink
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.shrink.shrinker import shrink
 
 
 class Host:

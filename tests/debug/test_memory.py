@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from pytest_memeval import InputError, Memory, Unsupported
-from pytest_memeval.run.memory.session import Session
+from pytest_memeval.api.memory.session import Session
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.settings.model import Settings
 from tests.debug import engines

@@ -5,8 +5,8 @@ from statistics import median
 import pytest
 
 from pytest_memeval.adapters.reference import Reference
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.suites.scenarios.files import load_files
-from pytest_memeval.suites.suite import SuiteRequest
 from tests.debug.support import shrunk_failures
 from tests.lifecycle.mutants import MUTANTS
 from tests.lifecycle.support import not_passed, run, suite

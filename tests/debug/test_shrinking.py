@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_memeval.adapters.reference import Reference
-from pytest_memeval.run.shrink.search import reductions
-from pytest_memeval.scoring.diagnosis import CAUSES
+from pytest_memeval.shrink.search import reductions
+from pytest_memeval.suites.scenarios.scoring.diagnosis import CAUSES
 from tests.debug import engines
 from tests.debug.support import shrunk_failures
 from tests.lifecycle.support import own_suite

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from pytest_memeval.cases.case import Ask, Export, Forget, Ingest, Together
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.contract import Event, Fact
-from pytest_memeval.run.shrink.pieces import draft_of, is_for_diagnosis
-from pytest_memeval.suites.case import Ask, Export, Forget, Ingest, Together
+from pytest_memeval.shrink.pieces import draft_of, is_for_diagnosis
 from pytest_memeval.suites.scenarios.files import load_files
 from pytest_memeval.suites.scenarios.script import told_in
 from pytest_memeval.suites.scenarios.writer import scenario_text
-from pytest_memeval.suites.suite import SuiteRequest
 from tests.lifecycle.support import cases, own_case
 
 EVERY_KEY = """

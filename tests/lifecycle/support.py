@@ -5,13 +5,13 @@ from functools import cache
 from textwrap import dedent
 from typing import NamedTuple
 
+from pytest_memeval.cases.case import Case, Export, Probe
+from pytest_memeval.cases.result import Score
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.play.player import PlayOptions, play
-from pytest_memeval.scoring.result import Score
 from pytest_memeval.scoring.score import score_case
-from pytest_memeval.suites.case import Case, Export, Probe
+from pytest_memeval.suites.lifecycle.loader import load
 from pytest_memeval.suites.scenarios.files import load_files
-from pytest_memeval.suites.scenarios.lifecycle import load
-from pytest_memeval.suites.suite import SuiteRequest
 
 
 class Outcome(NamedTuple):

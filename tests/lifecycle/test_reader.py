@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_memeval.adapters.reference import Reference
+from pytest_memeval.cases.axes import AXES
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.errors import InputError
-from pytest_memeval.suites.axes import AXES
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.files import load_files
 from pytest_memeval.suites.scenarios.script import told_in
 from pytest_memeval.suites.scenarios.times import parse_duration, parse_time
-from pytest_memeval.suites.suite import SuiteRequest
 from tests.lifecycle.support import not_passed, own_case, own_suite, run
 
 ROOT = Path(__file__).parents[2]

@@ -11,15 +11,15 @@ import pytest
 
 from pytest_memeval import evaluate
 from pytest_memeval.adapters.reference import Reference
+from pytest_memeval.cases.axes import AXES
+from pytest_memeval.cases.case import Ask
+from pytest_memeval.cases.suite import SPLITS
 from pytest_memeval.errors import InputError
-from pytest_memeval.report.terminal import scorecard
-from pytest_memeval.suites.axes import AXES
-from pytest_memeval.suites.case import Ask
+from pytest_memeval.report.render.terminal import scorecard
+from pytest_memeval.scoring.words import fold, holds
+from pytest_memeval.suites.lifecycle.loader import VERSION, builtin_scenarios
 from pytest_memeval.suites.scenarios.cases import BUDGET, TOP_K
-from pytest_memeval.suites.scenarios.lifecycle import VERSION, builtin_scenarios
 from pytest_memeval.suites.scenarios.script import told_in
-from pytest_memeval.suites.scenarios.words import fold, holds
-from pytest_memeval.suites.suite import SPLITS
 from pytest_memeval.text import count_tokens
 from tests.lifecycle.support import cases, not_passed, run, suite
 

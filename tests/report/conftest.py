@@ -4,8 +4,8 @@ import pytest
 import pytest_memeval.adapters.bm25
 import pytest_memeval.plugin.activation
 import pytest_memeval.plugin.controller
-import pytest_memeval.report.comparison
-import pytest_memeval.suites.benchmarks.custom
+import pytest_memeval.report.statistics.comparison
+import pytest_memeval.suites.custom.loader
 import pytest_memeval.suites.scenarios.files  # noqa: F401
 from tests.report.scratch import Scratch
 
@@ -21,4 +21,6 @@ def scratch(pytester, capsys, monkeypatch):
 @pytest.fixture
 def installed(monkeypatch):
     """As if from a wheel. test_status.py has one run from a real one."""
-    monkeypatch.setattr("pytest_memeval.report.provenance.is_editable_install", lambda: False)
+    monkeypatch.setattr(
+        "pytest_memeval.report.compose.provenance.is_editable_install", lambda: False
+    )

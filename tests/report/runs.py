@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pytest_memeval.report.build import build_report
-from pytest_memeval.report.facts import RunFacts
-from pytest_memeval.report.grouping import grouped
-from pytest_memeval.scoring.result import CaseResult, Result
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.result import CaseResult, Result
+from pytest_memeval.cases.suite import CaseRef, Suite
+from pytest_memeval.report.compose.assembly import build_report
+from pytest_memeval.report.envelope.facts import RunFacts
+from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.case import ProbeRef
-from pytest_memeval.suites.suite import CaseRef, Suite
 
 OUTCOMES = {"P": "passed", "F": "failed", "E": "errored", "U": "unsupported"}
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_memeval.report.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
 from tests.report.runs import report_of, result, results
 from tests.report.scratch import conversations, many_scenarios
 

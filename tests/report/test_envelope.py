@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from pytest_memeval import __version__
-from pytest_memeval.report.envelope import report_schema
+from pytest_memeval.report.envelope.report import report_schema
 
 OUTCOMES = ("passed", "failed", "errored", "unsupported", "not_run")
 

@@ -12,9 +12,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from pytest_memeval.report.build import build_report
-from pytest_memeval.report.storage import write_report
-from pytest_memeval.scoring.result import Moment, Retrieved
+from pytest_memeval.cases.result import Moment, Retrieved
+from pytest_memeval.report.compose.assembly import build_report
+from pytest_memeval.report.envelope.storage import write_report
 from tests.report.runs import cases_of, facts_of, report_of, result
 
 HOSTILE = '</script><!--<img src=x onerror="document.title=1">&amp; é🙂'

@@ -5,10 +5,10 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from pytest_memeval.report import markdown
-from pytest_memeval.report.layout import Grid, share
-from pytest_memeval.report.terminal import render, scorecard
-from pytest_memeval.suites.axes import AXES
+from pytest_memeval.cases.axes import AXES
+from pytest_memeval.report.render import markdown
+from pytest_memeval.report.render.blocks import Grid, share
+from pytest_memeval.report.render.terminal import render, scorecard
 from tests.report.runs import report_of, result, results
 
 HOSTILE = (

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import gate_power, interval_coverage
-from pytest_memeval.report.comparison import compare_reports, comparison_gates
-from pytest_memeval.report.costs import percentile
-from pytest_memeval.report.intervals import Clusters, student_t
-from pytest_memeval.report.significance import drop_p_value, find_drops
+from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.statistics.costs import percentile
+from pytest_memeval.report.statistics.intervals import Clusters, student_t
+from pytest_memeval.report.statistics.significance import drop_p_value, find_drops
 from tests.report.runs import report_of, result
 
 shares = st.one_of(st.sampled_from([0.0, 1.0]), st.floats(0, 1))

@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 
 from pytest_memeval import InputError
-from pytest_memeval.report.envelope import report_schema
-from pytest_memeval.report.storage import load_report, write_report
+from pytest_memeval.report.envelope.report import report_schema
+from pytest_memeval.report.envelope.storage import load_report, write_report
 from tests.report.runs import metric, report_of, result
 
 # As release 0.1.0 wrote it. Never write it again: later releases must read these very bytes.

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest_memeval
-from pytest_memeval.report.status import STATUS_REASONS
+from pytest_memeval.report.compose.status import STATUS_REASONS
 
 SOURCE = Path(pytest_memeval.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,11 +3,11 @@
 import json
 
 from pytest_memeval import Evidence
-from pytest_memeval.run.job import Job
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites import streammembench
-from pytest_memeval.suites.suite import SuiteRequest
 
 
 def load(data=None, tier=None, profile="default", **options):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pytest_memeval import Evidence, Refused, Unsupported
 from pytest_memeval.adapters.bm25 import Bm25
 from pytest_memeval.adapters.controls import FullContext, NoMemory
-from pytest_memeval.scoring.stream.judges import OverlapJudge
-from pytest_memeval.scoring.stream.overlap import overlap
+from pytest_memeval.suites.streammembench.scoring.judges import OverlapJudge
+from pytest_memeval.suites.streammembench.scoring.overlap import overlap
 from pytest_memeval.suites.streammembench.stream import Anchor, Task
 from tests.stream.support import (
     GATE,

@@ -7,9 +7,9 @@ import pytest
 
 from pytest_memeval.errors import StopRun
 from pytest_memeval.run.billing import with_lost_calls
-from pytest_memeval.run.stream.estimate import estimate_calls
-from pytest_memeval.scoring.stream.judges import read_preserved, read_verdict
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.suites.streammembench.play.estimate import estimate_calls
+from pytest_memeval.suites.streammembench.scoring.judges import read_preserved, read_verdict
 from tests.answers.server import Reply, in_turn
 from tests.stream.support import (
     GATE,

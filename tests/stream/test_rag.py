@@ -10,7 +10,7 @@ from pytest_memeval import Event, Fact, InputError, Query, Request, Scope
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.adapters.rag.estimate import planned_calls
 from pytest_memeval.errors import EngineError, StopRun
-from pytest_memeval.run.stream.estimate import expected_steps
+from pytest_memeval.suites.streammembench.play.estimate import expected_steps
 from pytest_memeval.text import count_tokens
 from tests.answers.server import Reply
 from tests.stream.support import SAFE, SHED, column, job_of, play

@@ -5,16 +5,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.errors import InputError
-from pytest_memeval.report import markdown, terminal
-from pytest_memeval.report.changes import changes
-from pytest_memeval.report.comparison import compare_reports, comparison_gates
-from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.gate import Gate
-from pytest_memeval.report.layout import Block, Heading, Note
-from pytest_memeval.report.pairing import incomparable
-from pytest_memeval.report.storage import load_report
-from pytest_memeval.scoring.result import SUT_ARM
+from pytest_memeval.report.envelope.gate import Gate
+from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.storage import load_report
+from pytest_memeval.report.render import markdown, terminal
+from pytest_memeval.report.render.blocks import Block, Heading, Note
+from pytest_memeval.report.render.changes import changes
+from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.statistics.pairing import incomparable
 from pytest_memeval.text import plural
 
 

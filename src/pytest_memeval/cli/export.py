@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
+from pytest_memeval.cases.result import SUT_ARM, Result
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import write_atomic
-from pytest_memeval.report.storage import REPORT_NAME, load_report
-from pytest_memeval.scoring.result import SUT_ARM, Result
+from pytest_memeval.report.envelope.storage import REPORT_NAME, load_report
 from pytest_memeval.text import plural
 
 _SUITE = "longmemeval"

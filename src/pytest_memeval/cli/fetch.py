@@ -7,8 +7,8 @@ import time
 import httpx
 
 from pytest_memeval.errors import InputError, suggest
-from pytest_memeval.suites.benchmarks.download import download, is_intact
-from pytest_memeval.suites.benchmarks.sources import DATA_SETS, USUAL_SIZES, DataSet
+from pytest_memeval.suites.shared.download import download, is_intact
+from pytest_memeval.suites.shared.sources import DATA_SETS, USUAL_SIZES, DataSet
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

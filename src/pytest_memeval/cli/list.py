@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin, find_program
+from pytest_memeval.cases.case import Ingest, Step, Together, Write
+from pytest_memeval.cases.suite import TIERS, Suite
 from pytest_memeval.run.plan import make_plan
 from pytest_memeval.settings.load import load_settings, project_root, with_absolute_paths
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.case import Ingest, Step, Together, Write
 from pytest_memeval.suites.catalog import BUILTIN_SUITES
-from pytest_memeval.suites.suite import TIERS, Suite
 from pytest_memeval.text import count_tokens
 
 _ROW = "{:<24}{:>8}{:>9}{:>11}{:>13}"

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from pytest_memeval.run.checkpoint import RUNS_FOLDER
+from pytest_memeval.files import RUNS_FOLDER
 from pytest_memeval.settings.load import assign, load_settings
 from pytest_memeval.settings.model import Settings
 

@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.files import write_atomic
-from pytest_memeval.report.page.document import render_page
-from pytest_memeval.report.storage import REPORT_NAME, load_report, report_file
-from pytest_memeval.run.checkpoint import RUNS_FOLDER
+from pytest_memeval.files import RUNS_FOLDER, write_atomic
+from pytest_memeval.report.envelope.storage import REPORT_NAME, load_report, report_file
+from pytest_memeval.report.render.page.document import render_page
 
 
 def configure(parser: ArgumentParser) -> None:

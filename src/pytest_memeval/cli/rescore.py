@@ -5,20 +5,21 @@ import shutil
 import sys
 from pathlib import Path
 
+from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.files import RUNS_FOLDER
 from pytest_memeval.models.bill import CostLimit, dollars
 from pytest_memeval.models.settings import uses_models
-from pytest_memeval.report.storage import load_report
-from pytest_memeval.report.terminal import scorecard
-from pytest_memeval.run.checkpoint import RUNS_FOLDER, Checkpoint, is_finished
+from pytest_memeval.report.envelope.storage import load_report
+from pytest_memeval.report.gates.excuses import Excuses
+from pytest_memeval.report.render.terminal import scorecard
+from pytest_memeval.run.checkpoint import Checkpoint, is_finished
 from pytest_memeval.run.estimate import check_cost
-from pytest_memeval.run.excuses import Excuses
 from pytest_memeval.run.ledger import latest_results
 from pytest_memeval.run.rescore import StoredRun, open_stored_run
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
-from pytest_memeval.scoring.result import SUT_ARM, CaseResult
 from pytest_memeval.settings.load import with_absolute_paths
 
 

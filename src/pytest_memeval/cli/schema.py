@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from pytest_memeval.adapters.wire.schema import wire_schema
-from pytest_memeval.report.envelope import report_schema
+from pytest_memeval.report.envelope.report import report_schema
 from pytest_memeval.suites.scenarios.spec import json_schema
 
 _SCHEMAS = {"report": report_schema, "scenario": json_schema, "wire": wire_schema}

@@ -9,10 +9,10 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from pytest_memeval.cases.recording import Recording
 from pytest_memeval.contract import Refused, Unsupported
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.evidence import listed
-from pytest_memeval.play.recording import Recording
 from pytest_memeval.play.watchdog import TimeLimitReached, Watchdog
 from pytest_memeval.redact import redact
 from pytest_memeval.text import encodable, one_line, printable, shorten

@@ -6,15 +6,7 @@ from dataclasses import dataclass, replace
 from math import isfinite
 from time import sleep
 
-from pytest_memeval.contract import Evidence, Refused, Unsupported
-from pytest_memeval.errors import EngineError
-from pytest_memeval.play.aliases import Aliases
-from pytest_memeval.play.calls import Caller
-from pytest_memeval.play.capabilities import capabilities_of, explain_missing
-from pytest_memeval.play.evidence import checked, listed, within_budget
-from pytest_memeval.play.recording import Recording, Reply
-from pytest_memeval.redact import redact, redact_data, redact_known
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Case,
     Consolidate,
@@ -28,6 +20,14 @@ from pytest_memeval.suites.case import (
     Together,
     Write,
 )
+from pytest_memeval.cases.recording import Recording, Reply
+from pytest_memeval.contract import Evidence, Refused, Unsupported
+from pytest_memeval.errors import EngineError
+from pytest_memeval.play.aliases import Aliases
+from pytest_memeval.play.calls import Caller
+from pytest_memeval.play.capabilities import capabilities_of, explain_missing
+from pytest_memeval.play.evidence import checked, listed, within_budget
+from pytest_memeval.redact import redact, redact_data, redact_known
 from pytest_memeval.text import encodable, one_line
 
 

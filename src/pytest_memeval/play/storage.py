@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.contract import Evidence
-from pytest_memeval.play.recording import Recording, Reply
 
 _ID_FIELDS = ("source_ids", "supersedes", "conflicts_with")
 _REPLY_FIELDS = ("shortened", "returned", "answered", "answer", "unsupported", "left_out")

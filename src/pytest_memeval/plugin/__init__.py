@@ -9,7 +9,7 @@ import pytest
 from pytest_memeval.plugin import hookspec, marks, options
 
 if TYPE_CHECKING:
-    from pytest_memeval.run.memory import Memory
+    from pytest_memeval.api.memory import Memory
 
 SCENARIO_FILE_ENDINGS = (".memeval.yaml", ".memeval.yml")
 

@@ -15,7 +15,7 @@ from pytest_memeval.plugin.node_ids import NodeIds, take_prefixes
 from pytest_memeval.plugin.playing import Playing
 from pytest_memeval.plugin.state import STATE, RunState
 from pytest_memeval.redact import redact
-from pytest_memeval.run.excuses import Excuses
+from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.plan import Plan, make_plan
 from pytest_memeval.settings.load import load_settings
 from pytest_memeval.suites.loading import SuiteSource, check_added_name
@@ -47,9 +47,7 @@ def activate(config: pytest.Config) -> None:
 
             plugins.register(Worker(state), "memeval-worker")
         else:
-            from pytest_memeval.plugin.controller import start_controller
-
-            start_controller(config, state)
+            _start_controller(config, state)
 
 
 def _plan(config: pytest.Config) -> Plan:
@@ -71,3 +69,18 @@ def _as_usage_error() -> Iterator[None]:
         yield
     except InputError as error:
         raise pytest.UsageError(printable(redact(str(error)))) from None
+
+
+def _start_controller(config: pytest.Config, state: RunState) -> None:
+    # A worker needs none of these.
+    from pytest_memeval.plugin.controller import Controller
+    from pytest_memeval.plugin.terminal import Terminal
+
+    terminal = Terminal(state)
+    controller = Controller(config, state, terminal)
+    config.pluginmanager.register(terminal, "memeval-terminal")
+    config.pluginmanager.register(controller, "memeval-controller")
+    if config.getoption("dist", "no") != "no":
+        from pytest_memeval.plugin.scheduling import Distribution
+
+        config.pluginmanager.register(Distribution(config, state, controller), "memeval-xdist")

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.models.settings import uses_models
 from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS, arguments
@@ -14,30 +17,16 @@ from pytest_memeval.plugin.parcel import Parcel, detach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.plugin.terminal import Terminal
 from pytest_memeval.redact import redact
-from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.gates import check_gate_settings
-from pytest_memeval.report.storage import REPORT_NAME
+from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.storage import REPORT_NAME
+from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
-from pytest_memeval.run.job import Job
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
 from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
-from pytest_memeval.scoring.result import CaseResult, Score
-from pytest_memeval.suites.case import ProbeRef
 from pytest_memeval.text import one_line, plural, printable
 
 _LISTING_OPTIONS = ("collectonly", "showfixtures", "show_fixtures_per_test", "setuponly")
-
-
-def start_controller(config: pytest.Config, state: RunState) -> None:
-    terminal = Terminal(state)
-    controller = Controller(config, state, terminal)
-    config.pluginmanager.register(terminal, "memeval-terminal")
-    config.pluginmanager.register(controller, "memeval-controller")
-    if config.getoption("dist", "no") != "no":
-        from pytest_memeval.plugin.scheduling import Distribution
-
-        config.pluginmanager.register(Distribution(config, state, controller), "memeval-xdist")
 
 
 class Controller:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from pytest_memeval.suites.axes import AXES, TRACKS
-from pytest_memeval.suites.catalog import BUILTIN_SUITES, OWN_SCENARIOS
+from pytest_memeval.cases.axes import AXES, TRACKS
+from pytest_memeval.cases.own import OWN_SCENARIOS
+from pytest_memeval.suites.catalog import BUILTIN_SUITES
 
 
 def register_marks(config: pytest.Config) -> None:

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.job import Job, JobKey
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS
-from pytest_memeval.run.job import Job
-from pytest_memeval.run.ledger import JobKey
 from pytest_memeval.run.plan import Plan
-from pytest_memeval.suites.case import ProbeRef
 
 ROOT = "memeval"
 

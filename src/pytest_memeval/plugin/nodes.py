@@ -11,11 +11,11 @@ from typing import Any
 
 import pytest
 
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.job import Job
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.state import STATE
-from pytest_memeval.run.job import Job
-from pytest_memeval.suites.case import ProbeRef
 from pytest_memeval.text import printable
 
 

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 import pytest
 
+from pytest_memeval.api.memory import Memory
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.result import SUT_ARM, Result, Score
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
@@ -24,15 +27,12 @@ from pytest_memeval.plugin.own_tests_jobs import (
 from pytest_memeval.plugin.parcel import attach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.redact import redact
-from pytest_memeval.report.failure import explain_failure
-from pytest_memeval.run.job import Job
-from pytest_memeval.run.memory import Memory
+from pytest_memeval.report.render.failure import explain_failure
 from pytest_memeval.run.runner import Runner
-from pytest_memeval.scoring.result import SUT_ARM, Result, Score
 from pytest_memeval.text import one_line
 
 if TYPE_CHECKING:
-    from pytest_memeval.run.memory.session import Miss, Session
+    from pytest_memeval.api.memory.session import Miss, Session
 
 PLUGIN_NAME = "memeval-own-tests"
 
@@ -113,7 +113,7 @@ class OwnTests:
             metafunc.parametrize(FIXTURE, turns, indirect=True, ids=ids)
 
     def open_session(self, request: pytest.FixtureRequest) -> Session:
-        from pytest_memeval.run.memory.session import Session
+        from pytest_memeval.api.memory.session import Session
 
         attempt, plan = self._attempt(request.node), self._state.plan
         try:
@@ -200,7 +200,7 @@ class OwnTests:
         return self._state.excuses.excuse(attempt.result(score)) if failed else None
 
     def _shrink(self, attempt: _Attempt, error: AssertionError) -> None:
-        from pytest_memeval.run.shrink import shrink_failure
+        from pytest_memeval.shrink import shrink_failure
 
         miss, job, session = attempt.miss(error), attempt.job, attempt.session
         if miss is None or session is None or job.arm != SUT_ARM:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import pytest
 
+from pytest_memeval.cases.axes import AXES, TRACKS
+from pytest_memeval.cases.case import Case, ProbeRef
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.own import OWN_TESTS
+from pytest_memeval.cases.result import SUT_ARM
+from pytest_memeval.cases.suite import CaseRef, Suite
 from pytest_memeval.errors import InputError
 from pytest_memeval.run.engines import Engine
-from pytest_memeval.run.job import Job
 from pytest_memeval.run.plan import Plan, digest
-from pytest_memeval.scoring.result import SUT_ARM
-from pytest_memeval.suites.axes import AXES, TRACKS
-from pytest_memeval.suites.case import Case, ProbeRef
-from pytest_memeval.suites.catalog import OWN_TESTS
-from pytest_memeval.suites.suite import CaseRef, Suite
 
 FIXTURE = "memeval"
 

@@ -7,6 +7,8 @@ from functools import partial
 
 import pytest
 
+from pytest_memeval.cases.job import Job, JobKey
+from pytest_memeval.cases.result import SUT_ARM, CaseResult, Result, Score
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
@@ -16,12 +18,9 @@ from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
 from pytest_memeval.plugin.state import RunState
-from pytest_memeval.report.failure import explain_error, explain_failure
+from pytest_memeval.report.render.failure import explain_error, explain_failure
 from pytest_memeval.run.engines import Engine
-from pytest_memeval.run.job import Job
-from pytest_memeval.run.ledger import JobKey
 from pytest_memeval.run.runner import Runner
-from pytest_memeval.scoring.result import SUT_ARM, CaseResult, Result, Score
 
 
 @dataclass
@@ -159,7 +158,7 @@ class Playing:
     ) -> str | None:
         if result.outcome != "failed" or self._excuse(result, item):
             return None
-        from pytest_memeval.run.shrink import shrink_failure
+        from pytest_memeval.shrink import shrink_failure
 
         adapter = self._state.adapter(self._state.plan.engine(result.engine), request)
         command = partial(arguments.command, item.config)

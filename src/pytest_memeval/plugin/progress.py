@@ -9,8 +9,8 @@ from time import monotonic
 
 import pytest
 
-from pytest_memeval.run.job import Job
-from pytest_memeval.suites.case import Case, Ingest, Step
+from pytest_memeval.cases.case import Case, Ingest, Step
+from pytest_memeval.cases.job import Job
 from pytest_memeval.text import one_line
 
 # (seconds before the first line, seconds between lines)

@@ -6,11 +6,11 @@ from typing import Any
 import pytest
 from xdist.scheduler import LoadScheduling
 
+from pytest_memeval.cases.job import JobKey
 from pytest_memeval.plugin.controller import Controller
 from pytest_memeval.plugin.parcel import attach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.plugin.worker import KEY, briefing
-from pytest_memeval.run.ledger import JobKey
 
 # A worker holds its last item back until it knows the next one.
 _ITEMS_TO_KEEP_BUSY = 2

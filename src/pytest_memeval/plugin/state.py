@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from pytest_memeval.cases.job import JobKey
+from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.plugin.node_ids import NodeIds
+from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.engines import Engine, usable_adapter
-from pytest_memeval.run.excuses import Excuses
-from pytest_memeval.run.ledger import JobKey
 from pytest_memeval.run.plan import Plan
-from pytest_memeval.scoring.result import CaseResult
 
 
 @dataclass(kw_only=True)

@@ -8,8 +8,8 @@ from typing import Any
 import pytest
 
 from pytest_memeval.plugin.state import RunState
-from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.terminal import scorecard
+from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.render.terminal import scorecard
 from pytest_memeval.text import plural, printable
 
 # Without -v, how many failed probes are shown in full, and how many are named.

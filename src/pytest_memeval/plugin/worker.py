@@ -5,9 +5,9 @@ from typing import Any
 
 import pytest
 
+from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.run.ledger import key_of
-from pytest_memeval.scoring.result import CaseResult
 
 KEY = "memeval"
 

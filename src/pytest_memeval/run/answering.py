@@ -4,25 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pytest_memeval.cases.case import Case, Probe, ProbeRef
+from pytest_memeval.cases.gold import Gold, GoldAnswer
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.recording import Recording
+from pytest_memeval.cases.result import SUT_ARM, ModelUse, Result, Score
 from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import Meter, Model, ModelError, Models
 from pytest_memeval.models.prompt_texts import ABSTENTION
 from pytest_memeval.models.prompts import judge_prompts, reader_prompt
 from pytest_memeval.models.settings import Control, ModelSettings, judge_model, reader_model
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.play.recording import Recording
-from pytest_memeval.run.job import Job
 from pytest_memeval.scoring.answers.evidence import GoldCheck
-from pytest_memeval.scoring.answers.expectations import abstaining_in_words
 from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, Answered, errored, graded
 from pytest_memeval.scoring.answers.judge import Judge
 from pytest_memeval.scoring.answers.questions import Question, questions_of
 from pytest_memeval.scoring.answers.reader import Reader
-from pytest_memeval.scoring.result import SUT_ARM, ModelUse, Result, Score
 from pytest_memeval.scoring.score import score_case, unscorable
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.benchmarks.gold import Gold, GoldAnswer
-from pytest_memeval.suites.case import Case, Probe, ProbeRef
+from pytest_memeval.suites.scenarios.scoring.answers import abstaining_in_words
 from pytest_memeval.text import count_tokens
 
 # (probe id, arm) -> the result whose answer is to be judged again.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_memeval.cases.result import ModelUse
 from pytest_memeval.models.bill import Bill
-from pytest_memeval.scoring.result import ModelUse
 
 # A built-in engine's own calls are in its `usage`.
 _ROLES = ("reader", "judge")

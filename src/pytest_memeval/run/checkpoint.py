@@ -11,16 +11,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.errors import InputError, StopRun
-from pytest_memeval.files import write_atomic
+from pytest_memeval.files import RUNS_FOLDER, write_atomic
 from pytest_memeval.redact import redact_data
-from pytest_memeval.report.differences import differences
+from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.run.plan import Plan
-from pytest_memeval.scoring.result import CaseResult
 from pytest_memeval.version import __version__
 
 CHECKPOINT_VERSION = 1
-RUNS_FOLDER = ".memeval"
 
 _CHECKPOINT = "checkpoint.jsonl"
 _FINISHED = "finished"

@@ -8,10 +8,10 @@ from pathlib import PurePath
 from urllib.parse import urlsplit
 
 from pytest_memeval.adapters.memrank import bridged
+from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.capabilities import check_adapter
 from pytest_memeval.redact import redact
-from pytest_memeval.scoring.result import SUT_ARM
 
 
 @dataclass(frozen=True)

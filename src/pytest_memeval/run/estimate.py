@@ -6,6 +6,8 @@ from dataclasses import astuple, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+from pytest_memeval.cases.gold import GoldAnswer
+from pytest_memeval.cases.job import Job
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.bill import Bill, dollars
 from pytest_memeval.models.endpoint import key_of
@@ -14,13 +16,11 @@ from pytest_memeval.models.prompt_texts import Style
 from pytest_memeval.models.prompts import Prompt, judge_prompts, reader_prompt
 from pytest_memeval.models.settings import ModelSettings, judge_model, reader_model
 from pytest_memeval.run.answering import controls_of
-from pytest_memeval.run.job import Job
 from pytest_memeval.run.runner import ENGINES_WITH_MODELS, STREAM_SUITE
-from pytest_memeval.scoring.answers.expectations import Expectation
 from pytest_memeval.scoring.answers.judge import prompt_name
 from pytest_memeval.scoring.answers.questions import Question, questions_of
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.suites.scenarios.scoring.answers import Expectation
 from pytest_memeval.text import count_tokens, one_line, plural
 
 _REMEDY = "Raise the limit with --memeval-max-cost, or ask less with --memeval-sample."
@@ -130,7 +130,7 @@ def _engine_rows(settings: Settings, job: Job) -> Iterator[Row]:
     if job.engine not in ENGINES_WITH_MODELS:
         return
     from pytest_memeval.adapters.rag.estimate import planned_calls
-    from pytest_memeval.run.stream.estimate import expected_steps
+    from pytest_memeval.suites.streammembench.play.estimate import expected_steps
 
     steps = expected_steps(job) if job.suite.name == STREAM_SUITE else job.case.load().steps
     for part in planned_calls(job.engine, settings.engines.get(job.engine, {}), steps):
@@ -140,7 +140,7 @@ def _engine_rows(settings: Settings, job: Job) -> Iterator[Row]:
 
 def _loads(settings: Settings, job: Job, controls: bool) -> Iterator[tuple[str, str, Load]]:
     if job.suite.name == STREAM_SUITE:
-        from pytest_memeval.run.stream.estimate import estimate_calls
+        from pytest_memeval.suites.streammembench.play.estimate import estimate_calls
 
         for part in estimate_calls(job, settings):
             load = Load(part.calls, part.input_tokens, part.calls * _STREAM_REPLY)

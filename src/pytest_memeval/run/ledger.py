@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-from pytest_memeval.scoring.result import CaseResult, Result, Retrieved
-
-# (suite, case, engine, run)
-JobKey = tuple[str, str, str, int]
+from pytest_memeval.cases.job import JobKey
+from pytest_memeval.cases.result import CaseResult, Result, Retrieved
 
 
 def key_of(played: CaseResult | Result) -> JobKey:

@@ -11,18 +11,19 @@ from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
 from pytest_memeval.adapters.opening import settings_table
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.own import OWN_SCENARIOS
+from pytest_memeval.cases.result import SUT_ARM
+from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.models.settings import identity
 from pytest_memeval.redact import redact_data
 from pytest_memeval.run.engines import Engine, name_engines
-from pytest_memeval.run.job import Job
 from pytest_memeval.run.sample import probe_ids, stratified_sample
-from pytest_memeval.scoring.result import SUT_ARM
 from pytest_memeval.settings.load import split_data
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.catalog import BUILTIN_SUITES, OWN_SCENARIOS, SUITES_WITHOUT_DATA
+from pytest_memeval.suites.catalog import BUILTIN_SUITES, SUITES_WITHOUT_DATA
 from pytest_memeval.suites.loading import AddedSuites, load_suite, parse_choice
-from pytest_memeval.suites.suite import Suite, SuiteRequest
 
 # A suite as loaded for each run, in order.
 Repeats = Sequence[Suite]
@@ -44,6 +45,10 @@ class Plan:
     @property
     def suts(self) -> list[Engine]:
         return [engine for engine in self.engines if engine.arm == SUT_ARM]
+
+    @property
+    def sut_names(self) -> list[str]:
+        return [engine.name for engine in self.suts]
 
     @property
     def controls(self) -> list[Engine]:
@@ -258,7 +263,7 @@ def _samples(settings: Settings, suites: Sequence[Suite]) -> dict[str, list[str]
 
 
 def _probes_in_report(path: Path, suite: Suite) -> list[str]:
-    from pytest_memeval.report.storage import load_report
+    from pytest_memeval.report.envelope.storage import load_report
 
     wanted = {probe.id for probe in load_report(path).probes if probe.suite == suite.name}
     if not wanted:

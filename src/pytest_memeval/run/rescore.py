@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pytest_memeval.cases.job import Job, JobKey
+from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.settings import identity
 from pytest_memeval.play.storage import unpack
 from pytest_memeval.redact import MASK
 from pytest_memeval.run.answering import Answering
 from pytest_memeval.run.checkpoint import read_cases, read_header
-from pytest_memeval.run.job import Job
-from pytest_memeval.run.ledger import JobKey, key_of
+from pytest_memeval.run.ledger import key_of
 from pytest_memeval.run.plan import Plan, make_plan
 from pytest_memeval.run.runner import STREAM_SUITE, Runner
-from pytest_memeval.scoring.result import SUT_ARM, CaseResult
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.load import settings_from, split_data
 from pytest_memeval.settings.model import Settings

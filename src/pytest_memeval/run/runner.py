@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_memeval.adapters.controls import FullContext
+from pytest_memeval.cases.case import Case
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.recording import Recording
+from pytest_memeval.cases.result import CaseResult, ModelUse, Result, Score
 from pytest_memeval.models.current import sharing
 from pytest_memeval.models.settings import uses_models
 from pytest_memeval.play.player import PlayOptions, play
-from pytest_memeval.play.recording import Recording
 from pytest_memeval.play.storage import pack
-from pytest_memeval.run.job import Job
-from pytest_memeval.scoring.result import CaseResult, ModelUse, Result, Score
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.case import Case
 
 if TYPE_CHECKING:
     from pytest_memeval.models.client import Models
@@ -63,7 +63,7 @@ class Runner:
         """Raises InputError for bad data and StopRun at a limit. All else is in the result."""
         with sharing(lambda: self.models, job.run):
             if job.suite.name == STREAM_SUITE:
-                from pytest_memeval.run.stream import run_stream
+                from pytest_memeval.suites.streammembench.play import run_stream
 
                 return run_stream(self, job, adapter)
             return self._run(job, adapter)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from hashlib import blake2b
 
-from pytest_memeval.suites.suite import Suite
+from pytest_memeval.cases.suite import Suite
 
 
 def probe_ids(suite: Suite) -> list[str]:

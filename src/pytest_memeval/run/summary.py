@@ -6,17 +6,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from time import monotonic
 
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.result import SUT_ARM, CaseResult, ProbeIdentity, Result, Score
+from pytest_memeval.cases.suite import Suite
 from pytest_memeval.files import write_atomic
-from pytest_memeval.report.build import build_report
-from pytest_memeval.report.envelope import Report
-from pytest_memeval.report.facts import RunFacts
-from pytest_memeval.report.storage import write_report
-from pytest_memeval.run.excuses import Excuses
-from pytest_memeval.run.job import Job
+from pytest_memeval.report.compose.assembly import build_report
+from pytest_memeval.report.envelope.facts import RunFacts
+from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.storage import write_report
+from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.plan import Plan, digest
 from pytest_memeval.run.runner import peak_memory
-from pytest_memeval.scoring.result import SUT_ARM, CaseResult, ProbeIdentity, Result, Score
-from pytest_memeval.suites.suite import Suite
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def write_outputs(report: Report, json_path: Path | None, markdown_path: Path | 
     if json_path is not None:
         write_report(report, json_path)
     if markdown_path is not None:
-        from pytest_memeval.report.markdown import summary
+        from pytest_memeval.report.render.markdown import summary
 
         write_atomic(markdown_path, summary(report))
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pytest_memeval.cases.case import Case, Ingest
 from pytest_memeval.contract import Event, Evidence, Scope
 from pytest_memeval.scoring.attribution import TextTracer
-from pytest_memeval.suites.case import Case, Ingest
 
 # With no source ids, at least this share of a reply's items must be copies of what was told.
 # Below it the engine rewrites, and the items that cannot be traced may well hold the gold.

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Sequence, Set
 
+from pytest_memeval.cases.case import Ask, Case, Ingest, Probe
+from pytest_memeval.cases.gold import Gold
+from pytest_memeval.cases.recording import Recording, Reply
+from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.contract import Event, Query
-from pytest_memeval.play.recording import Recording, Reply
 from pytest_memeval.scoring.citations import Citations, Citer
-from pytest_memeval.scoring.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.scoring.retrieval_scores import retrieval_scores
-from pytest_memeval.suites.benchmarks.gold import Gold
-from pytest_memeval.suites.case import Ask, Case, Ingest, Probe
 from pytest_memeval.text import count_tokens, plural, shorten
 
 _MOST_TOLD = 5

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from pytest_memeval.cases.gold import Gold
 from pytest_memeval.scoring.citations import Citations
 from pytest_memeval.scoring.rank_metrics import (
     LONGMEMEVAL_METRICS,
@@ -12,7 +13,6 @@ from pytest_memeval.scoring.rank_metrics import (
     longmemeval_metrics,
     turns_for_sessions,
 )
-from pytest_memeval.suites.benchmarks.gold import Gold
 
 Units = Mapping[str, Mapping[str, str]]
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from pytest_memeval.cases.case import Case, Probe
+from pytest_memeval.cases.gold import Gold
+from pytest_memeval.cases.recording import Recording
+from pytest_memeval.cases.result import Score
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.play.recording import Recording
-from pytest_memeval.scoring.result import Score
-from pytest_memeval.suites.benchmarks.gold import Gold
-from pytest_memeval.suites.case import Case, Probe
 from pytest_memeval.suites.conformance.rules import Rule
 
 
@@ -19,11 +19,11 @@ def score_case(case: Case, recording: Recording, probes: Sequence[Probe]) -> dic
 
         scores |= score_retrieval(case, recording, questions)
     if rules := [probe for probe in scorable if isinstance(probe.expect, Rule)]:
-        from pytest_memeval.scoring.conformance import score_rules
+        from pytest_memeval.suites.conformance.scoring import score_rules
 
         scores |= score_rules(case, recording, rules)
     if checks := [probe for probe in scorable if not isinstance(probe.expect, Gold | Rule)]:
-        from pytest_memeval.scoring.lifecycle import score_checks
+        from pytest_memeval.suites.scenarios.scoring.scores import score_checks
 
         scores |= score_checks(case, recording, checks)
     return {probe.ref.id: scores[probe.ref.id] for probe in probes}

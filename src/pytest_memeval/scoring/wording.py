@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from pytest_memeval.suites.scenarios.words import fold, holds, holds_any, places
+from pytest_memeval.scoring.words import fold, holds, holds_any, places
 
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]+ |\n")
 _CLAUSE_END = re.compile(r"(?<=\w{3})[.!?]+ |[;\n]|\b(?:but|while|whereas|however)\b|, and\b")

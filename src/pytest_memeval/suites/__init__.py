@@ -1,1 +1,1 @@
-"""Cases and probes, and the loaders that make them."""
+"""What is asked: one folder for each suite."""

@@ -7,9 +7,10 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from pytest_memeval.cases.own import RESERVED_SUITES
+from pytest_memeval.cases.suite import Suite, SuiteLoader, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
-from pytest_memeval.suites.catalog import BUILTIN_SUITES, RESERVED_SUITES
-from pytest_memeval.suites.suite import Suite, SuiteLoader, SuiteRequest
+from pytest_memeval.suites.catalog import BUILTIN_SUITES
 
 # A file or folder of scenarios, or a JSONL file of conversations; or a function that gives one.
 SuiteSource = str | os.PathLike[str] | Callable[[], str | os.PathLike[str]]

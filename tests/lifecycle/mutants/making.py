@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pytest_memeval import Event, Fact
 from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.adapters.reference.view import View
-from pytest_memeval.suites.axes import AXES
+from pytest_memeval.cases.axes import AXES
 
 # For faults that break retrieval as such.
 ANY = " ".join(AXES)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from pytest_memeval.suites.axes import AXES
+from pytest_memeval.cases.axes import AXES
 from tests.lifecycle.mutants import REPORTED
 from tests.lifecycle.support import cases, run, without_diagnosis
 

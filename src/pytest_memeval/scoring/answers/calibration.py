@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.cases.gold import GoldAnswer
 
 # Kind of answer -> what it is. A sound judge accepts the first kind and no other.
 KINDS = {

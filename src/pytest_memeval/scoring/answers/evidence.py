@@ -6,12 +6,12 @@ an item cites beyond the first top-k units, though the reader saw that item.
 
 from collections.abc import Sequence
 
+from pytest_memeval.cases.case import Case
+from pytest_memeval.cases.gold import Gold
+from pytest_memeval.cases.recording import Recording, Reply
+from pytest_memeval.cases.result import Score
 from pytest_memeval.contract import Evidence, Scope
-from pytest_memeval.play.recording import Recording, Reply
 from pytest_memeval.scoring.citations import Citer
-from pytest_memeval.scoring.result import Score
-from pytest_memeval.suites.benchmarks.gold import Gold
-from pytest_memeval.suites.case import Case
 
 
 class GoldCheck:

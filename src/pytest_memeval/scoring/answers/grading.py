@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import ModelError
-from pytest_memeval.scoring.answers.expectations import Expectation
 from pytest_memeval.scoring.answers.judge import Judge, reference_of
 from pytest_memeval.scoring.answers.questions import Question
 from pytest_memeval.scoring.answers.strings import string_scores
-from pytest_memeval.scoring.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
+from pytest_memeval.suites.scenarios.scoring.answers import Expectation
 from pytest_memeval.text import one_line, shorten
 
 # Stands between the answers of a probe that has several questions.

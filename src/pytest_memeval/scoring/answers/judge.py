@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.models.client import Model, ModelError
 from pytest_memeval.models.prompt_texts import ABSTENTION
 from pytest_memeval.models.prompts import Prompt
-from pytest_memeval.scoring.answers import beam, local, verdicts
-from pytest_memeval.scoring.answers.expectations import Expectation
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.scoring.answers import local, verdicts
+from pytest_memeval.suites.beam import formulas as beam
+from pytest_memeval.suites.scenarios.scoring.answers import Expectation
 
 T = TypeVar("T")
 

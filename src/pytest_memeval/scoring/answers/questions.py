@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pytest_memeval.cases.case import Ask, Case, Forget, Ingest, Probe, Step, Together, Write
+from pytest_memeval.cases.gold import Gold, GoldAnswer
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
 from pytest_memeval.models.prompt_texts import Style
 from pytest_memeval.models.settings import Control
-from pytest_memeval.scoring.answers.expectations import Expectation, checks_on_answers
-from pytest_memeval.suites.benchmarks.gold import Gold, GoldAnswer
-from pytest_memeval.suites.case import Ask, Case, Forget, Ingest, Probe, Step, Together, Write
+from pytest_memeval.scoring.words import holds_any
 from pytest_memeval.suites.scenarios.checks import Check, Checks
-from pytest_memeval.suites.scenarios.words import holds_any
+from pytest_memeval.suites.scenarios.scoring.answers import Expectation, checks_on_answers
 
 
 @dataclass(frozen=True, slots=True)

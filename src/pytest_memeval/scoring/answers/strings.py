@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any
 
-from pytest_memeval.suites.benchmarks.gold import GoldAnswer
+from pytest_memeval.cases.gold import GoldAnswer
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")

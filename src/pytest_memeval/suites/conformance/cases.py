@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
+from pytest_memeval.cases.case import Case, Consolidate, Forget, Pause, Reset, Restart
 from pytest_memeval.contract import Scope
-from pytest_memeval.suites.case import Case, Consolidate, Forget, Pause, Reset, Restart
 from pytest_memeval.suites.conformance import mistakes
 from pytest_memeval.suites.conformance.rules import (
     AtMost,

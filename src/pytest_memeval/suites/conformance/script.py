@@ -3,8 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from pytest_memeval.contract import Event, Fact, Query, Request, Scope
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Case,
     Export,
@@ -15,6 +14,7 @@ from pytest_memeval.suites.case import (
     Step,
     Write,
 )
+from pytest_memeval.contract import Event, Fact, Query, Request, Scope
 from pytest_memeval.suites.conformance.rules import Demand, Rule, Several
 
 # Room for all that a scope holds, so that an engine need not rank well to be checked.

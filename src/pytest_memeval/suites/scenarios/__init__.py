@@ -1,1 +1,1 @@
-"""Scenarios: the YAML format, and the lifecycle suite written in it."""
+"""Scenarios: the YAML format, and how its expectations are judged."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from hashlib import sha256
 
+from pytest_memeval.cases.case import Case, Probe
+from pytest_memeval.cases.suite import CaseRef, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import builtin_suites_folder
-from pytest_memeval.suites.case import Case, Probe
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.expectations import probes_of
@@ -21,7 +22,6 @@ from pytest_memeval.suites.scenarios.reader import (
 from pytest_memeval.suites.scenarios.script import Beat, Noise, steps_of, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
-from pytest_memeval.suites.suite import CaseRef, SuiteRequest
 
 TOP_K = 5
 BUDGET = 400

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from pytest_memeval.suites.case import Probe, Step
+from pytest_memeval.cases.case import Probe, Step
+from pytest_memeval.scoring.words import fold
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.checks import Check
 from pytest_memeval.suites.scenarios.probes import make_probe
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.timeline import Read, Timeline
-from pytest_memeval.suites.scenarios.words import fold
 from pytest_memeval.text import one_line
 
 _CHECK_KEYS = frozenset(one.name for one in fields(Check)) - {"read"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_memeval.cases.suite import CaseRef, Suite, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.suites.scenarios.cases import (
     BUDGET,
@@ -15,7 +16,6 @@ from pytest_memeval.suites.scenarios.cases import (
 )
 from pytest_memeval.suites.scenarios.reader import read_scenarios
 from pytest_memeval.suites.scenarios.spec import FORMAT_VERSION
-from pytest_memeval.suites.suite import CaseRef, Suite, SuiteRequest
 
 
 def load_files(paths: Iterable[Path], request: SuiteRequest) -> Suite:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 
+from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Restart, Together, Write
 from pytest_memeval.contract import Event, Fact, Request, Scope
-from pytest_memeval.suites.case import Ask, Consolidate, Export, Forget, Restart, Together, Write
 from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.script import Beat, Noise, told_in
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from pytest_memeval.contract import Event, Fact, Scope
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Consolidate,
     Export,
@@ -15,9 +14,10 @@ from pytest_memeval.suites.case import (
     Step,
     Together,
 )
+from pytest_memeval.contract import Event, Fact, Scope
+from pytest_memeval.scoring.words import Texts, holds_any
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.script import full_text, told_in
-from pytest_memeval.suites.scenarios.words import Texts, holds_any
 
 _HORIZONS = {
     "minutes": timedelta(hours=6),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
 
+from pytest_memeval.cases.case import Ingest, Step, Together, Write
 from pytest_memeval.contract import Event, Fact, Scope
-from pytest_memeval.suites.case import Ingest, Step, Together, Write
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.text import count_tokens
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, TypeAdapter, WithJsonSchema
 
+from pytest_memeval.cases.axes import AXES, TRACKS
 from pytest_memeval.contract import FEATURES, Kind, Role, Source
-from pytest_memeval.suites.axes import AXES, TRACKS
 from pytest_memeval.suites.scenarios.fields import (
     Name,
     Span,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
+from pytest_memeval.cases.suite import SPLITS
 from pytest_memeval.errors import suggest
 from pytest_memeval.suites.scenarios.reader import ScenarioError, Vocabularies
-from pytest_memeval.suites.suite import SPLITS
 from pytest_memeval.text import one_line
 
 MOST_VALUES = 5000

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from pytest_memeval.contract import Event, Fact, Query, Request, Scope
-from pytest_memeval.errors import suggest
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Consolidate,
     Export,
@@ -18,6 +16,8 @@ from pytest_memeval.suites.case import (
     Together,
     Write,
 )
+from pytest_memeval.contract import Event, Fact, Query, Request, Scope
+from pytest_memeval.errors import suggest
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.script import Beat, NewCall, Noise

@@ -8,8 +8,7 @@ from typing import Any
 
 import yaml
 
-from pytest_memeval.contract import Event, Fact, Scope
-from pytest_memeval.suites.case import (
+from pytest_memeval.cases.case import (
     Ask,
     Consolidate,
     Export,
@@ -21,6 +20,7 @@ from pytest_memeval.suites.case import (
     Together,
     Write,
 )
+from pytest_memeval.contract import Event, Fact, Scope
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.probes import make_probe
 from pytest_memeval.suites.scenarios.script import told_in

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from pytest_memeval.cases.case import Ingest, ProbeRef
+from pytest_memeval.cases.suite import CaseRef
 from pytest_memeval.contract import Event
 from pytest_memeval.errors import InputError
-from pytest_memeval.suites.case import Ingest, ProbeRef
 from pytest_memeval.suites.streammembench.days import read_stream
-from pytest_memeval.suites.streammembench.layout import DayFiles
+from pytest_memeval.suites.streammembench.files import DayFiles
 from pytest_memeval.suites.streammembench.stream import SCOPE, Language, Segment, StreamCase
-from pytest_memeval.suites.suite import CaseRef
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.suites.streammembench.layout import DayFiles
+from pytest_memeval.suites.streammembench.files import DayFiles
 from pytest_memeval.suites.streammembench.records import (
     AnchorRecord,
     SegmentFile,

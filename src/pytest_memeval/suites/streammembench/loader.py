@@ -5,15 +5,15 @@ from collections import Counter
 from hashlib import sha256
 from pathlib import Path
 
+from pytest_memeval.cases.suite import CaseRef, Suite, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.suites.streammembench.cases import Participant
 from pytest_memeval.suites.streammembench.days import read_stream
-from pytest_memeval.suites.streammembench.layout import Release, find_releases, list_release
+from pytest_memeval.suites.streammembench.files import Release, find_releases, list_release
 from pytest_memeval.suites.streammembench.options import TABLE, Options, read_options
 from pytest_memeval.suites.streammembench.prompts import READER_PROMPT
 from pytest_memeval.suites.streammembench.stream import Language
-from pytest_memeval.suites.suite import CaseRef, Suite, SuiteRequest
 
 NAME = "streammembench"
 _METRICS = ("fidelity", "initial_evidence_use", "feedback_incorporation", "followup_reuse")

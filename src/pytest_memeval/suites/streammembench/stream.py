@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from pytest_memeval.cases.case import Case
 from pytest_memeval.contract import Scope
-from pytest_memeval.suites.case import Case
 
 Language = Literal["en", "zh"]
 # Fidelity is judged on what a segment added to `export`, or on what the first request retrieves.

@@ -1,0 +1,1 @@
+"""What users call from Python: `evaluate()`, and the `memeval` fixture's object."""

@@ -1,0 +1,1 @@
+"""Putting a run's report together."""

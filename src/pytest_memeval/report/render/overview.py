@@ -1,0 +1,192 @@
+"""A report at a glance: what the scorecard and the Markdown summary say."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_memeval.cases.result import SUT_ARM
+from pytest_memeval.report.compose.status import STATUS_REASONS
+from pytest_memeval.report.envelope.grouping import arm_key, grouped
+from pytest_memeval.report.envelope.report import Metric, Report, SuiteInfo
+from pytest_memeval.report.render.arms import Arm, arms_of, pools_of
+from pytest_memeval.report.render.blocks import (
+    NO_AXIS,
+    Block,
+    Grid,
+    Heading,
+    Listing,
+    Note,
+    causes,
+    count,
+    dollars,
+    first_few,
+    milliseconds,
+    share,
+    span,
+)
+from pytest_memeval.report.render.gate_notes import gate_notes, probe_notes
+from pytest_memeval.report.render.outcome_grids import outcome_grids
+from pytest_memeval.report.statistics.metrics import ANSWER_PREFIX, PASS_RATE, RETRIEVAL_METRIC
+from pytest_memeval.text import plural
+
+_SHOWN_METRICS = 12
+_SHOWN_RUNS = 10
+_SHOWN_FLAKY = 5
+_SHOWN_SKIPS = 6
+_BASES: dict[str | None, str] = {"black_box": " (black-box)", "text": " (by text)"}
+
+
+def overview(report: Report) -> Iterator[Block]:
+    for pool in pools_of(arms_of(report)):
+        for arm in pool:
+            if arm.tested:
+                yield from _section(arm, [other for other in pool if other.stands_beside(arm)])
+    yield Heading("")
+    for use in report.model_use:
+        tokens = plural(use.input_tokens + use.output_tokens, "token")
+        spent = f"{plural(use.calls, 'call')}, {use.cache_hits:,} cached, {tokens}"
+        label = use.role if use.arm == SUT_ARM else f"{use.role} ({use.arm})"
+        yield Note(label, f"{use.model}, {spent}, {dollars(use.cost)}")
+    for warning in report.warnings:
+        yield Note(f"warning {warning.code}", warning.message)
+    yield from gate_notes(report.gates)
+    yield Note("status", _status_text(report))
+    yield Note("verdict", _verdict_text(report))
+
+
+def _verdict_text(report: Report) -> str:
+    if not report.verdict.passed:
+        return " ".join(["FAILED.", *report.verdict.reasons])
+    scored = any(row.passed or row.failed for row in report.counts if row.arm == SUT_ARM)
+    return "passed" if scored else "passed, but no probe was scored"
+
+
+def _status_text(report: Report) -> str:
+    reasons = "; ".join(STATUS_REASONS.get(code, code) for code in report.status_reasons)
+    return f"{report.status} ({reasons})" if reasons else report.status
+
+
+def suite_title(suite: SuiteInfo) -> str:
+    return f"{suite.name}:{suite.tier}" if suite.split or suite.tier == "smoke" else suite.name
+
+
+def suite_conditions(report: Report, suite: SuiteInfo) -> str:
+    parts = [
+        suite.split and f"{suite.split} split",
+        suite.kind == "benchmark" and report.run.profile == "official" and "official profile",
+        suite.top_k and f"top-k {suite.top_k}",
+        suite.budget and f"budget {suite.budget:,}",
+        suite.selected < suite.probes and f"{suite.selected:,} of {suite.probes:,} probes",
+        report.run.runs > 1 and f"{report.run.runs} runs",
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str))
+
+
+def is_main(name: str, suite: SuiteInfo) -> bool:
+    """A summary leaves out retrieval at any other k than the headline's."""
+    match, headline = map(RETRIEVAL_METRIC.fullmatch, (name, suite.headline))
+    return not match or match["k"] == (headline["k"] if headline else str(suite.top_k))
+
+
+def main_metrics(arm: Arm, suite: SuiteInfo) -> list[Metric]:
+    """The headline first, then those of answers, its unit, and the units with most questions."""
+    shown = [
+        row
+        for row in arm.wholes(suite.name)
+        if row.name != PASS_RATE
+        and (row.value is not None or row.name == suite.headline)
+        and is_main(row.name, suite)
+    ]
+    unit = suite.headline.partition(".")[0]
+    return sorted(
+        shown,
+        key=lambda row: (
+            row.name != suite.headline,
+            not row.name.startswith(ANSWER_PREFIX),
+            not row.name.startswith(unit),
+            -row.n if RETRIEVAL_METRIC.fullmatch(row.name) else 0,
+        ),
+    )
+
+
+def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
+    suite = arm.suites[0]
+    title = f"{arm.engine} on {' + '.join(map(suite_title, arm.suites))}"
+    yield Heading(title, suite_conditions(arm.report, suite))
+    grids = list(outcome_grids(arm, controls))
+    if shown := main_metrics(arm, suite):
+        place = 0 if suite.kind == "benchmark" else len(grids)
+        grids.insert(place, _metric_grid(shown[:_SHOWN_METRICS], controls))
+    yield from grids
+    yield from _causes(arm)
+    yield from _skips(arm)
+    yield from _repeats(arm)
+    yield from _costs(arm, suite.name)
+
+
+def _causes(arm: Arm) -> Iterator[Block]:
+    suite = arm.suites[0]
+    if suite.kind == "benchmark":
+        if (total := arm.counts(suite.name)) and total.causes:
+            yield Note("causes", ", ".join(causes(total.causes)))
+        return
+    found = {axis or NO_AXIS: row.counts.causes for axis, row in arm.axes.items()}
+    if entries := [(axis, ", ".join(causes(counts))) for axis, counts in found.items() if counts]:
+        yield Listing("causes", entries)
+
+
+def _skips(arm: Arm) -> Iterator[Listing]:
+    """Their reasons say what would enable them."""
+    places = {(suite.name, arm.engine, arm.name) for suite in arm.suites}
+    skipped = (probe for probe in arm.report.probes if probe.outcome == "unsupported")
+    reasons = [probe.reason for probe in skipped if probe.reason and arm_key(probe) in places]
+    # What follows a colon may differ from probe to probe.
+    kinds = grouped(reasons, lambda reason: reason.partition(": ")[0])
+    common = sorted(kinds.items(), key=lambda kind: -len(kind[1]))[:_SHOWN_SKIPS]
+    entries = [
+        (count(len(same)), same[0] if len(set(same)) == 1 else kind) for kind, same in common
+    ]
+    if entries:
+        yield Listing("skips" if len(common) == len(kinds) else "commonest skips", entries)
+
+
+def _repeats(arm: Arm) -> Iterator[Note]:
+    for suite in arm.suites:
+        row = arm.metric(suite.name, suite.deciding_metric)
+        if row and row.by_run and row.spread is not None:
+            label = f"{row.name}{f' of {suite.name}' if arm.suites[1:] else ''} by run"
+            values = first_few([share(value) for value in row.by_run], _SHOWN_RUNS)
+            yield Note(label, f"{', '.join(values)} (SD {row.spread:.3f})")
+    flaky = [row.id for suite in arm.suites for row in arm.own(arm.report.flaky, suite.name)]
+    yield from probe_notes({"flaky": flaky}, _SHOWN_FLAKY)
+
+
+def _metric_grid(shown: Sequence[Metric], controls: Sequence[Arm]) -> Grid:
+    repeated = any(row.by_run for row in shown)
+    rows = [
+        [
+            row.name + _BASES.get(row.basis, "") + (" (bypass)" if row.bypassed else ""),
+            count(row.n),
+            share(row.value),
+            span(row.interval),
+            *([share(row.spread)] if repeated else []),
+            *(share(control.value(row.suite, row.name)) for control in controls),
+        ]
+        for row in shown
+    ]
+    header = ["metric", "n", "value", "95% CI", *(["run SD"] if repeated else [])]
+    return Grid([*header, *(control.name for control in controls)], rows)
+
+
+def _costs(arm: Arm, suite: str) -> Iterator[Note]:
+    times = [
+        f"{row.operation} {milliseconds(row.p50)}/{milliseconds(row.p95)}"
+        for row in arm.own(arm.report.latency, suite)
+        if row.calls and row.operation in ("ingest", "write", "query")
+    ]
+    if times:
+        yield Note("latency in ms, p50/p95", ", ".join(times))
+    for row in arm.own(arm.report.usage, suite):
+        if row.context_tokens_mean is not None:
+            yield Note("context", f"{row.context_tokens_mean:,.0f} tokens on average")
+        tokens = int(row.totals.get("input_tokens", 0) + row.totals.get("output_tokens", 0))
+        if tokens or row.totals.get("cost"):
+            yield Note("engine", f"{plural(tokens, 'token')}, {dollars(row.totals.get('cost'))}")

@@ -1,0 +1,97 @@
+"""Lining up two reports probe by probe, and telling when they measure different things."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_memeval.cases.result import SUT_ARM, Result
+from pytest_memeval.report.envelope.differences import differences
+from pytest_memeval.report.envelope.grouping import cluster_of, grouped, pool_of
+from pytest_memeval.report.envelope.report import Report, SuiteInfo
+
+Pair = tuple[Result, Result]
+
+
+def conditions(
+    suite: SuiteInfo, settings: Mapping[str, Any], models: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What must agree for two runs of a suite to be comparable. The engine is free to differ."""
+    answer = {key: value for key, value in models.get("answer", {}).items() if key != "controls"}
+    return {
+        "split": suite.split,
+        "seed": settings.get("seed") if suite.seeded else None,
+        "top_k": suite.top_k,
+        "budget": suite.budget,
+        "profile": settings.get("profile") if suite.kind == "benchmark" else None,
+        "suites": {suite.name: settings.get("suites", {}).get(suite.name, {})},
+        "answer": answer,
+        "judge": models.get("judge"),
+    }
+
+
+def incomparable(earlier: Report, later: Report) -> Iterator[str]:
+    """How the conditions differ, for each suite that both reports ran."""
+    before = {suite.name: suite for suite in earlier.suites if suite.selected}
+    for suite in later.suites:
+        if suite.selected and suite.name in before:
+            then = conditions(before[suite.name], earlier.run.settings, earlier.run.models)
+            now = conditions(suite, later.run.settings, later.run.models)
+            if changed := differences(then, now):
+                yield f"in {suite.name}, {'; '.join(changed)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairing:
+    """One suite on one engine, before and after."""
+
+    suite: SuiteInfo
+    engine: str
+    # None if the earlier report has nothing to set against it.
+    earlier_engine: str | None
+    # The same probe of the same case in the same run. Those of a cluster are side by side.
+    pairs: Sequence[Pair]
+    # Ids of the later probes that have no partner: they are new, or their case changed.
+    unpaired: Sequence[str]
+    # Ids of the earlier probes that the later run did not ask.
+    dropped: Sequence[str]
+    # The optional methods and features that only the earlier engine had.
+    lost_capabilities: Sequence[str]
+
+
+def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
+    """One pairing for each pool of suites and each engine under test in `later`."""
+    before, after = _tested(earlier), _tested(later)
+    suites = {suite.name: suite for suite in later.suites}
+    for pool, engines in after.items():
+        old = before.get(pool, {})
+        for engine, results in engines.items():
+            # A lone earlier engine is the yardstick whatever its name.
+            partner = engine if engine in old else next(iter(old)) if len(old) == 1 else None
+            known = {_key(result): result for result in old.get(partner or "", ())}
+            pairs = [(known[_key(r)], r) for r in results if _key(r) in known]
+            asked = {result.id for result in results}
+            yield Pairing(
+                suite=suites[results[0].suite],
+                engine=engine,
+                earlier_engine=partner,
+                pairs=sorted(pairs, key=lambda pair: cluster_of(pair[1])),
+                unpaired=sorted(asked.difference(result.id for _, result in pairs)),
+                dropped=sorted({result.id for result in known.values()} - asked),
+                lost_capabilities=sorted(
+                    _capabilities(earlier, partner) - _capabilities(later, engine)
+                ),
+            )
+
+
+def _tested(report: Report) -> dict[str, dict[str, list[Result]]]:
+    pools = grouped((r for r in report.probes if r.arm == SUT_ARM), lambda r: pool_of(r.suite))
+    return {name: grouped(results, lambda r: r.engine) for name, results in pools.items()}
+
+
+def _capabilities(report: Report, engine: str | None) -> set[str]:
+    rows = (row for row in report.engines if (row.engine, row.arm) == (engine, SUT_ARM))
+    return {name for row in rows for name in row.capabilities}
+
+
+def _key(result: Result) -> tuple[str, int, str]:
+    return result.id, result.run, result.case_hash

@@ -1,5 +1,0 @@
-"""Running StreamMemBench, whose answers and feedback go back into the memory as it plays."""
-
-from pytest_memeval.run.stream.participant import run_stream
-
-__all__ = ["run_stream"]

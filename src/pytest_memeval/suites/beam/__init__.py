@@ -1,0 +1,1 @@
+"""BEAM: very long chats, with two questions on each of ten abilities."""

@@ -1,0 +1,168 @@
+"""Finding and reading BEAM's chats, as GitHub's JSON or as the hub's Parquet."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_memeval.errors import InputError
+from pytest_memeval.suites.shared.fields import Fields, objects
+from pytest_memeval.suites.shared.records import RecordFile, open_data, refuse_impostor
+
+SIZES = ("100K", "500K", "1M", "10M")
+LARGEST_QUESTIONS = 1_000_000
+
+_COLUMNS = ("conversation_id", "chat", "probing_questions")
+_PARQUET_MARK = b"PAR1"
+# Upstream's spelling.
+_TRUNCATED = "chat_trunecated.json"
+
+
+@dataclass(frozen=True)
+class Chat:
+    name: str
+    # Each is a session: an object with `turns`, or a list of messages.
+    batches: list[tuple[object, str]]
+    questions: Fields
+
+
+@dataclass(frozen=True)
+class ChatFile:
+    """A Parquet file of chats, or one chat's JSON with its `questions` beside it."""
+
+    path: Path
+    # One of SIZES, or empty if the path does not tell.
+    size: str
+    questions: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.path, self.questions] if self.questions else [self.path]
+
+    def chats(self, start: int = 0) -> Iterator[Chat]:
+        if self.questions is None:
+            yield from _parquet_chats(self.path, start)
+            return
+        batches: list[tuple[object, str]] = []
+        for number, (value, _) in enumerate(RecordFile(self.path), 1):
+            record = Fields(value, f"{self.path}: record {number}")
+            record.refuse_other_suite("beam")
+            batches += _batches(value, record.where)
+        questions = [Fields(value, str(self.questions)) for value, _ in RecordFile(self.questions)]
+        questions[0].refuse_other_suite("beam")
+        yield Chat(self.path.absolute().parent.name, batches, questions[0])
+
+
+def find_files(path: Path, size: str | None, truncated: bool) -> list[ChatFile]:
+    """In the repository or any folder of it down to one chat's, or in a download from the hub."""
+    paths = [path]
+    if path.is_dir():
+        patterns = ("chat.json", "*/chat.json", "*/*/chat.json", "chats/*/*/chat.json")
+        for pattern in (*patterns, "*.parquet", "data/*.parquet"):
+            if paths := [found for found in path.glob(pattern) if not found.name.startswith(".")]:
+                break
+    files = [_chat_file(found, truncated) for found in paths]
+    files = [file for file in files if not size or file.size.lower() in (size, "")]
+    if not files:
+        wanted = f" of the size {size.upper()}" if size else ""
+        raise InputError(
+            f"{path}: holds no chat.json and no Parquet file{wanted}. "
+            "Give the folder of BEAM's data."
+        )
+    return sorted(files, key=_order)
+
+
+def _chat_file(path: Path, truncated: bool) -> ChatFile:
+    with open_data(path) as file:
+        start = file.read(256)
+    if start.startswith(_PARQUET_MARK):
+        return ChatFile(path, _size(path.stem.partition("-")[0]))
+    refuse_impostor(path, start)
+    if path.suffix.lower() == ".parquet":
+        raise InputError(f"{path}: not a Parquet file. Download it again.")
+    if truncated and path.name == "chat.json" and path.with_name(_TRUNCATED).is_file():
+        path = path.with_name(_TRUNCATED)
+    questions = path.parent / "probing_questions" / "probing_questions.json"
+    if not questions.is_file():
+        first, _ = next(iter(RecordFile(path)))
+        Fields(first, f"{path}: record 1").refuse_other_suite("beam")
+        raise InputError(
+            f"{path}: has no probing_questions/probing_questions.json beside it. "
+            "Give a chat's whole folder."
+        )
+    return ChatFile(path, _size(path.absolute().parent.parent.name), questions)
+
+
+def _size(name: str) -> str:
+    return name.upper() if name.upper() in SIZES else ""
+
+
+def _order(file: ChatFile) -> tuple[int, int, Path]:
+    return (*SIZES, "").index(file.size), len(str(file.path.parent)), file.path
+
+
+def _batches(item: object, where: str) -> list[tuple[object, str]]:
+    """`item` itself, or at 10M the batches of the plan that it holds."""
+    keys = item if isinstance(item, dict) else {}
+    plans = [key for key in keys if re.fullmatch(r"plan-\d+", key) and keys[key] is not None]
+    if not plans:
+        return [(item, where)]
+    found = (batch for key in plans for batch in objects(keys[key], f"{where}, {key}"))
+    return [(batch.values, batch.where) for batch in found]
+
+
+def _parquet_chats(path: Path, start: int) -> Iterator[Chat]:
+    with _parquet(path) as file:
+        if missing := [name for name in _COLUMNS if name not in file.schema_arrow.names]:
+            raise InputError(f"{path}: has no column {missing[0]!r}. Is it BEAM's data?")
+        rows = file.iter_batches(batch_size=1, columns=list(_COLUMNS), use_threads=False)
+        for place, row in enumerate(rows):
+            if place >= start:
+                yield _row_chat(Fields(row.to_pylist()[0], f"{path}: record {place + 1}"))
+
+
+@contextmanager
+def _parquet(path: Path) -> Iterator[Any]:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError(
+            f"{path}: reading Parquet needs pyarrow. Run `pip install 'pytest-memeval[parquet]'`."
+        ) from None
+    try:
+        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            yield file
+    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
+        raise InputError(
+            f"{path}: the Parquet file is cut off or damaged. Download or copy it again in full."
+        ) from None
+
+
+def _row_chat(row: Fields) -> Chat:
+    batches = [
+        batch
+        for place, item in enumerate(row.items("chat"))
+        for batch in _batches(item, f"{row.where}, chat[{place}]")
+    ]
+    questions = Fields(_literal(row), f"{row.where}, probing_questions")
+    return Chat(row.filled("conversation_id"), batches, questions)
+
+
+def _literal(row: Fields) -> object:
+    """The hub keeps the questions as the text of a Python literal."""
+    text = row.text("probing_questions").strip()
+    if len(text) > LARGEST_QUESTIONS:
+        raise row.error(
+            f"'probing_questions' is longer than the limit of {LARGEST_QUESTIONS:,} characters."
+        )
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    raise row.error("'probing_questions' is neither a Python literal nor JSON. Download it again.")

@@ -1,1 +1,0 @@
-"""One loader for each public benchmark, and what they share."""

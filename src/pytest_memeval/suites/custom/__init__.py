@@ -1,0 +1,1 @@
+"""Users' own conversations and questions, one conversation to a line of JSON."""

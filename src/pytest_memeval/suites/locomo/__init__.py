@@ -1,0 +1,1 @@
+"""LoCoMo: ten long chats between two people."""

@@ -1,0 +1,1 @@
+"""LongMemEval: 500 questions, each with a history of its own."""

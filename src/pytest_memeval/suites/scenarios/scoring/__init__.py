@@ -1,0 +1,1 @@
+"""Judging a recording against a scenario's checks."""

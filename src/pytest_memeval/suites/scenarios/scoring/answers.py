@@ -1,0 +1,75 @@
+"""What a scenario's check asks of an answer."""
+
+from dataclasses import dataclass, replace
+
+from pytest_memeval.cases.case import Probe
+from pytest_memeval.scoring import wording
+from pytest_memeval.scoring.answers.local import declines
+from pytest_memeval.scoring.words import holds, holds_any
+from pytest_memeval.suites.scenarios.checks import Check, Checks
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    check: Check
+    question: str
+
+    @property
+    def unanswerable(self) -> bool:
+        return self.check.abstain
+
+    @property
+    def text(self) -> str:
+        """For a judge, and for a person who reads a failure."""
+        check = self.check
+        demands = {
+            "gives {}": self._needed,
+            "does not mention {}": check.absent,
+            "does not give {} as the answer": (*check.stale, *check.ahead_of),
+            "does not pass off {} as the user's own word": check.hearsay,
+            "says no to {}": check.negated,
+            "says yes to {}": check.affirmed,
+        }
+        parts = [
+            form.format(", ".join(f'"{value}"' for value in dict.fromkeys(values)))
+            for form, values in demands.items()
+            if values
+        ]
+        return f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
+
+    def met_by(self, answer: str) -> bool:
+        """By words alone. An old value may stand beside the new one, or in a refusal."""
+        check = self.check
+        if holds_any(answer, check.absent):
+            return False
+        if holds_any(answer, check.hearsay) and not wording.is_attributed(answer, ()):
+            return False
+        if check.abstain or (not check.present and holds_any(answer, check.stale)):
+            return declines(answer)
+        return (
+            all(holds(answer, value) for value in self._needed)
+            and all(any(wording.negations(answer, value)) for value in check.negated)
+            and all(wording.affirms(answer, value) for value in check.affirmed)
+        )
+
+    @property
+    def _needed(self) -> list[str]:
+        """Nobody who is asked where Oren works needs to say "Oren"."""
+        values = self.check.answer_contains
+        return [value for value in values if not holds(self.question, value)] or list(values)
+
+
+def checks_on_answers(checks: Checks) -> list[Check]:
+    """Those that say what an answer must be. None for a probe about the size of a reply."""
+    if any(check.limited or check.uncut for check in checks.each):
+        return []
+    return [c for c in checks.each if c.abstain or c.answer_contains or c.answer_excludes]
+
+
+def abstaining_in_words(probe: Probe) -> Probe | None:
+    """If the probe demands no evidence, the same without that: an answer can decline instead."""
+    checks = probe.expect
+    if not isinstance(checks, Checks) or not any(check.abstain for check in checks.each):
+        return None
+    each = tuple(replace(check, abstain=False) for check in checks.each)
+    return replace(probe, expect=replace(checks, each=each))

@@ -1,0 +1,165 @@
+"""A probe in words: what was told, asked and expected, and what came back."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart, Step
+from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved
+from pytest_memeval.contract import Event, Fact, Scope
+from pytest_memeval.suites.scenarios.checks import Check, Checks
+from pytest_memeval.suites.scenarios.scoring.diagnosis import Problem, quoted
+from pytest_memeval.suites.scenarios.scoring.history import History, Reading, erases, scope_name
+from pytest_memeval.suites.scenarios.scoring.rules import Judged
+from pytest_memeval.suites.scenarios.script import full_text, told_in
+from pytest_memeval.text import plural, shorten
+
+_MOST_MOMENTS = 6
+_MOST_ITEMS = 10
+_MOST_VALUES = 4
+_NOTES = {
+    "leaked": "leaked",
+    "not_erased": "forgotten",
+    "future_value": "future",
+    "stale_value": "stale",
+    "expired_value": "expired",
+    "outranked": "ranked above",
+}
+
+
+def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment]:
+    """The steps before this read that its expectation rests on."""
+    reading = judged.reading
+    basis = [one for one in reading.told() if one.id in checks.rests_on]
+    # With many statements, keep to those that bear on this read, and then on this problem.
+    at_fault = [problem.value] if problem and problem.value else []
+    for values in (judged.check.values, [*at_fault, *judged.check.present], at_fault):
+        if len(basis) > _MOST_MOMENTS:
+            telling = {one.id for value in values for one in reading.sources(value)}
+            basis = [one for one in basis if one.id in telling] or basis
+    shown = basis[-_MOST_MOMENTS:]
+    ids = {one.id for one in shown}
+    moments: list[Moment] = []
+    for step in reading.history.steps[: reading.number]:
+        moments += [
+            _statement(one, judged.check.values, reading.history)
+            for one in told_in(step)
+            if one.id in ids
+        ]
+        change = _change(step, shown, reading.history)
+        if change and moments and change != moments[-1]:
+            moments.append(change)
+    if len(moments) > _MOST_MOMENTS + 2:
+        return [*moments[:_MOST_MOMENTS], *moments[-2:]]
+    return moments
+
+
+def asked(reading: Reading) -> Moment:
+    action, text = "export", "all that the scope holds"
+    if isinstance(reading.step, Ask):
+        action, text = "ask", shorten(reading.step.query.text, SHOWN_CHARACTERS)
+    if reading.as_of:
+        text += f" (as of {reading.as_of.isoformat(' ', 'seconds')})"
+    scope = _scope(reading.scope, reading.history)
+    return Moment(time=reading.now.isoformat(), action=action, text=text, scope=scope)
+
+
+def expected(check: Check) -> str:
+    return "; ".join(_demands(check))
+
+
+def evidence(judged: Judged) -> list[Retrieved]:
+    reading = judged.reading
+    notes = {
+        problem.place: _NOTES.get(problem.cause, problem.cause.replace("_", " "))
+        for problem in reversed(judged.problems)
+    }
+    items = []
+    for place, item in enumerate(reading.uncut):
+        note = notes.get(place) or ("expected" if judged.is_wanted(place) else None)
+        if note is None and item.current is False:
+            note = "marked past"
+        if note is None and place >= len(reading.reply.evidence) - reading.reply.shortened:
+            note = "over budget"
+        # An export has no ranks, so only the items that matter are worth showing.
+        if note or isinstance(reading.step, Ask):
+            items.append(Retrieved(text=_excerpt(item.text, judged.check.values), note=note))
+        if len(items) == _MOST_ITEMS:
+            break
+    return items
+
+
+def _demands(check: Check) -> Iterator[str]:
+    if check.abstain:
+        yield "no evidence"
+    if check.present:
+        yield _listed(check.present) + (" at rank 1" if check.first else " present")
+    for values, demand in (
+        (check.absent, "{} absent"),
+        (check.stale, "{} not served as current"),
+        (check.ahead_of, "ranked above {}"),
+        (check.negated, "{} with a negation"),
+        (check.affirmed, "{} without a negation"),
+        (check.hearsay, "{} not credited to the user"),
+        (check.once, "{} stored once"),
+        (check.replaces, "linked to the {} that it supersedes"),
+    ):
+        if values:
+            yield demand.format(_listed(values))
+    for wanted, demand in (
+        (check.paired, "each with its own"),
+        (check.limited, "at most top_k items"),
+        (check.cites, "citing its source"),
+        (check.dated, "dated when it was told"),
+        (check.conflict, "linked as a conflict"),
+        (check.conflict is False, "not linked as a conflict"),
+    ):
+        if wanted:
+            yield demand
+
+
+def _listed(values: Sequence[str]) -> str:
+    more = len(values) - _MOST_VALUES
+    return ", ".join(map(quoted, values[:_MOST_VALUES])) + (f" and {more} more" if more > 0 else "")
+
+
+def _statement(one: Event | Fact, values: Sequence[str], history: History) -> Moment:
+    if isinstance(one, Event):
+        action: str = one.role if one.source == "chat" else one.source
+        text = _excerpt(full_text(one), values)
+    else:
+        action, text = "replace" if one.supersedes else "write", _excerpt(one.text, values)
+        if one.kind == "core":
+            text += " (core)"
+        if one.expires:
+            text += f" (expires {one.expires.isoformat(' ', 'seconds')})"
+    scope = _scope(one.scope, history)
+    return Moment(time=one.time.isoformat(), action=action, text=text, scope=scope)
+
+
+def _change(step: Step, shown: Sequence[Event | Fact], history: History) -> Moment | None:
+    if isinstance(step, Restart):
+        return Moment(time="", action="restart")
+    if not isinstance(step, Forget | Consolidate):
+        return None
+    action, text = "consolidate" if isinstance(step, Consolidate) else "forget", ""
+    if action not in history.recording.capabilities:
+        return None
+    if isinstance(step, Forget):
+        ids, erased = step.request.source_ids, [one for one in shown if erases(step, one)]
+        text = "everything" if ids is None else plural(len(ids), "id")
+        if ids and erased:
+            text += f": {quoted(erased[0].text)}" + (", ..." if len(ids) > 1 else "")
+    scope = _scope(step.request.scope, history)
+    return Moment(time=step.request.now.isoformat(), action=action, text=text, scope=scope)
+
+
+def _scope(scope: Scope, history: History) -> str | None:
+    return scope_name(scope) if history.has_scopes else None
+
+
+def _excerpt(text: str, values: Sequence[str]) -> str:
+    """A long text from just before the first value in it."""
+    if len(text) > SHOWN_CHARACTERS:
+        lower = text.lower()
+        start = min((at for v in values if (at := lower.find(v.lower())) >= 0), default=0)
+        text = f"...{text[start - 40 :]}" if start > 60 else text
+    return shorten(text, SHOWN_CHARACTERS)

@@ -1,0 +1,1 @@
+"""What several benchmarks use: readers, downloads, tiers, and making cases."""

@@ -1,0 +1,67 @@
+"""What every benchmark's reader produces: a history, and the questions about it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from pytest_memeval.cases.case import ProbeRef
+from pytest_memeval.cases.gold import NO_EVIDENCE, GoldAnswer
+from pytest_memeval.contract import Role, Source
+
+
+@dataclass(kw_only=True, slots=True)
+class Message:
+    # Unique in its history.
+    id: str
+    text: str
+    time: datetime
+    role: Role = "user"
+    speaker: str | None = None
+    # Unit of retrieval, such as "turn" or "session" -> the id of the one that holds it.
+    units: Mapping[str, str]
+
+
+@dataclass(kw_only=True, slots=True)
+class Session:
+    """One call of `ingest`: a chat session, a day's emails or a document."""
+
+    id: str
+    time: datetime
+    messages: Sequence[Message]
+    source: Source = "chat"
+
+
+@dataclass(kw_only=True, slots=True)
+class Question:
+    id: str
+    text: str
+    now: datetime
+    answer: GoldAnswer | None
+    # The messages that hold the answer. Their units are the gold.
+    evidence: Sequence[Message] = ()
+    # For any unit in which that would be too much, the part of it that is gold.
+    narrowed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # The unit at which it passes, if not the benchmark's.
+    unit: str | None = None
+    # See `Gold`.
+    listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    why_empty: str = NO_EVIDENCE
+    # It is asked once this many sessions are in. None means all of them.
+    after: int | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class History:
+    # In the order in which they are ingested.
+    sessions: Sequence[Session]
+    questions: Sequence[Question]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Entry:
+    """What collection knows of a history. `probes` has the ids of the questions to ask."""
+
+    id: str
+    digest: str
+    probes: tuple[ProbeRef, ...]
+    read: Callable[[], History]
