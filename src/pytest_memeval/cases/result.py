@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Outcome = Literal["passed", "failed", "errored", "unsupported"]
+Outcome = Literal["passed", "failed", "undecided", "errored", "unsupported"]
+# Scored, and no pass. Either needs an excuse, or vague wording would be a way to turn a run green.
+UNMET = ("failed", "undecided")
 
 # The arm of the engine under test. Any other arm is a control, which never fails a run.
 SUT_ARM = "sut"
@@ -43,6 +45,16 @@ class Retrieved:
     ] = None
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Quote:
+    """The statement that decided a probe, and how it was read."""
+
+    statement: str
+    value: str
+    stance: Annotated[str, Field(description="What it says of the value: held, former...")]
+    words: Annotated[str, Field(description="Those that say so. Empty if none qualifies it.")] = ""
+
+
 class Score(Record):
     """What scoring makes of one probe."""
 
@@ -55,6 +67,8 @@ class Score(Record):
     asked: Moment | None = None
     expected: str | None = None
     evidence: list[Retrieved] = Field(default_factory=list)
+    quote: Quote | None = None
+    settled: bool = Field(False, description="The rules left it undecided, and the judge decided.")
     answer: str | None = None
     context_tokens: int | None = None
     candidates: dict[str, int] = Field(

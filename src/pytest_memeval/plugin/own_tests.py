@@ -41,7 +41,7 @@ _PLAY = "test"
 _UNFINISHED = "The test did not finish: its process died, or the run was interrupted."
 _UNFAILABLE = ("never_told", "no_control")
 # When a test's phases end differently, the one that is listed later counts.
-_GRAVITY = ("passed", "unsupported", "failed", "errored")
+_GRAVITY = ("passed", "unsupported", "undecided", "failed", "errored")
 
 
 @dataclass
@@ -190,6 +190,11 @@ class OwnTests:
                 f"Errored: {(attempt.session and attempt.session.error) or score.reason}"
             )
             return
+        elif score.outcome == "undecided" and report.failed:
+            report.outcome = "skipped"
+            path, line, _ = report.location
+            report.longrepr = (path, (line or 0) + 1, f"Skipped: undecided: {score.reason}")
+            return
         else:
             excuse = self._excuse(attempt, score)
         if report.failed and excuse:
@@ -203,7 +208,7 @@ class OwnTests:
         from pytest_memeval.shrink import shrink_failure
 
         miss, job, session = attempt.miss(error), attempt.job, attempt.session
-        if miss is None or session is None or job.arm != SUT_ARM:
+        if not (miss and session) or miss.score.outcome != "failed" or job.arm != SUT_ARM:
             return
         if self._excuse(attempt, miss.score) or attempt.item.get_closest_marker("xfail"):
             return

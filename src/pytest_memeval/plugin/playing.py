@@ -173,6 +173,8 @@ class Playing:
     ) -> None:
         if result.outcome == "unsupported":
             _skip(report, item, f"unsupported: {result.reason}")
+        elif result.outcome == "undecided":
+            _skip(report, item, f"undecided: {result.reason}")
         elif result.outcome == "errored":
             report.outcome = "failed"
             error, play.error = play.error or str(result.reason), None

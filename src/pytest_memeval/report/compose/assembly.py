@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pytest_memeval.cases.result import CaseResult, ProbeIdentity, Result
+from pytest_memeval.cases.result import UNMET, CaseResult, ProbeIdentity, Result
 from pytest_memeval.report.compose.caveats import collect_caveats
 from pytest_memeval.report.compose.provenance import describe_engines, describe_run, describe_suites
 from pytest_memeval.report.compose.status import set_status
@@ -15,7 +15,7 @@ from pytest_memeval.report.gates.requested import configured_gates
 from pytest_memeval.report.gates.verdict import decide
 from pytest_memeval.report.statistics.axis_rates import axis_figures
 from pytest_memeval.report.statistics.costs import latency_rows, model_use_rows, usage_rows
-from pytest_memeval.report.statistics.metrics import SCORED, count_rows, metric_rows
+from pytest_memeval.report.statistics.metrics import count_rows, metric_rows
 
 
 def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
@@ -76,7 +76,7 @@ def _flaky(results: Sequence[Result]) -> Iterator[Flaky]:
         results, lambda result: (*arm_key(result), result.id)
     ).items():
         outcomes = [result.outcome for result in repeats]
-        if set(outcomes).issuperset(SCORED):
+        if "passed" in outcomes and not set(outcomes).isdisjoint(UNMET):
             yield Flaky(suite=suite, engine=engine, arm=arm, id=id, outcomes=outcomes)
 
 

@@ -8,11 +8,13 @@ from pydantic import Field
 from pytest_memeval.cases.result import ModelUse, Outcome, Record, Result
 from pytest_memeval.report.envelope.gate import Gate
 
-SCHEMA_VERSION: Final = 1
+SCHEMA_VERSION: Final = 2
 
 Status = Literal["final", "preliminary"]
 Claim = Literal["retrieval", "lifecycle", "answer"]
 Interval = tuple[float, float]
+
+_AT_MOST = "A pass rate counts no undecided probe as a pass. This counts them all. Null with none."
 
 
 class Verdict(Record):
@@ -108,6 +110,7 @@ class Metric(Row):
     name: str
     slice: dict[str, str] = Field(description="Empty for the whole suite.")
     value: float | None = Field(description="Null if nothing was measured.")
+    at_most: float | None = Field(default=None, description=_AT_MOST)
     n: int = Field(description="How many results the mean is taken over.")
     interval: Interval | None = Field(description="95%. Null with fewer than two clusters.")
     clusters: int = Field(description="How many conversations or scenarios they come from.")
@@ -120,15 +123,21 @@ class Metric(Row):
 
 
 class Tally(Record):
-    """What became of the planned probes. The five counts after `planned` add up to it."""
+    """What became of the planned probes. The six counts after `planned` add up to it."""
 
     planned: int
     passed: int
     failed: int
+    undecided: int = 0
     errored: int
     unsupported: int
     not_run: int
+    settled: int = Field(default=0, description="Passes and failures that the judge decided.")
     causes: dict[str, int] = Field(description="Failures by diagnosis, commonest first.")
+
+    @property
+    def scored(self) -> int:
+        return self.passed + self.failed + self.undecided
 
 
 class Counts(Tally, Row):
@@ -145,6 +154,7 @@ class AxisFigure(Record):
     arm: str
     axis: str | None
     pass_rate: float | None
+    at_most: float | None = Field(default=None, description=_AT_MOST)
     interval: Interval | None
     baseline: float | None = Field(description="The pass rate that the baseline records for them.")
     counts: Tally
@@ -189,7 +199,7 @@ class CaseError(Row):
 class Report(Record):
     """The result of one pytest-memeval run."""
 
-    schema_version: Literal[1]
+    schema_version: Literal[1, 2]
     status: Status = Field(description="`final` means that the protocol was followed.")
     status_reasons: list[str]
     verdict: Verdict

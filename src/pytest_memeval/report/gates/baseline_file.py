@@ -16,7 +16,7 @@ MOST_BYTES = 200_000_000
 
 _FORMAT = "(format)"
 _SETTINGS = "(settings) "
-_ENTRY = re.compile(r"(passed|failed|unsupported) \(case (\S*)\)")
+_ENTRY = re.compile(r"(passed|failed|undecided|unsupported) \(case (\S*)\)")
 _REMEDY = "Correct it, or delete the file and record it again with --snapshot-update."
 
 

@@ -22,9 +22,15 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
     if errored := sum(probe.outcome == "errored" for probe in tested):
         yield f"{plural(errored, 'probe')} errored."
     strict = {suite.name for suite in report.suites if suite.kind == "lifecycle"}
-    failed = [probe for probe in tested if probe.outcome == "failed" and probe.suite in strict]
-    if unexcused := sum((p.engine, p.id, p.run) not in facts.excused for p in failed):
-        yield f"{plural(unexcused, 'probe')} failed."
+    unexcused = [
+        p.outcome
+        for p in tested
+        if p.suite in strict and (p.engine, p.id, p.run) not in facts.excused
+    ]
+    if failed := unexcused.count("failed"):
+        yield f"{plural(failed, 'probe')} failed."
+    if undecided := unexcused.count("undecided"):
+        yield f"{plural(undecided, 'probe')} could not be decided."
     tripped = [gate for gate in report.gates if gate.status == "failed"]
     for kind, gates in grouped(tripped, lambda gate: gate.kind).items():
         names = ", ".join(dict.fromkeys(gate.name for gate in gates))

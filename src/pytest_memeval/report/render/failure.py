@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from textwrap import wrap
 
-from pytest_memeval.cases.result import Moment, Result
+from pytest_memeval.cases.result import Moment, Quote, Result
 from pytest_memeval.text import one_line
 
 _LABEL = 10
@@ -21,6 +21,7 @@ def explain_failure(result: Result, command: str, width: int = 100) -> str:
     lines += _block("Asked", [_moment(result.asked, room)] if result.asked else [])
     lines += _block("Expected", wrap(one_line(result.expected or "", 2 * room - 20), room))
     lines += _block("Got", _evidence(result, room) or ["nothing"])
+    lines += _block("Read", _reading(result.quote, room) if result.quote else [])
     if result.answer is not None:
         lines += _block("Answer", [one_line(result.answer, room)])
     return "\n".join([*lines, *_block("Rerun", [command])])
@@ -45,6 +46,14 @@ def _moment(moment: Moment, room: int) -> str:
     who = f"{moment.action} ({moment.scope})" if moment.scope else moment.action
     when = moment.time[:16].replace("T", " ")
     return one_line(f"{when} {who}{': ' if moment.text else ''}{moment.text}", room)
+
+
+def _reading(quote: Quote, room: int) -> list[str]:
+    why = f'by the words "{quote.words}"' if quote.words else "since nothing qualifies it"
+    return [
+        f'"{one_line(quote.statement, room - 2)}"',
+        one_line(f'gives "{quote.value}" as {quote.stance}, {why}', room),
+    ]
 
 
 def _evidence(result: Result, room: int) -> list[str]:

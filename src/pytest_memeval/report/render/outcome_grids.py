@@ -9,7 +9,12 @@ from pytest_memeval.report.render.blocks import NO_AXIS, Grid, count, share, spa
 from pytest_memeval.report.statistics.metrics import PASS_RATE
 
 _ALWAYS = {"passed": "pass", "failed": "fail"}
-_IF_ANY = {"errored": "error", "unsupported": "skip", "not_run": "not run"}
+_IF_ANY = {
+    "undecided": "undecided",
+    "errored": "error",
+    "unsupported": "skip",
+    "not_run": "not run",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class _Line:
     name: str
     counts: Tally
     rate: float | None
+    at_most: float | None
     interval: Interval | None
     controls: Sequence[float | None]
     # Only an axis has one.
@@ -51,14 +57,18 @@ def _axis_line(row: AxisFigure, controls: Sequence[Arm]) -> _Line:
     beside = [control.axes.get(row.axis) for control in controls]
     rates = [other.pass_rate if other else None for other in beside]
     name = row.axis or NO_AXIS
-    return _Line(name, row.counts, row.pass_rate, row.interval, rates, share(row.baseline))
+    return _Line(
+        name, row.counts, row.pass_rate, row.at_most, row.interval, rates, share(row.baseline)
+    )
 
 
 def _slice_line(name: str, counts: Counts, arm: Arm, controls: Sequence[Arm]) -> _Line:
     place = counts.suite, PASS_RATE, next(iter(counts.slice.items()), None)
     row = arm.metric(*place)
     rates = [control.value(*place) for control in controls]
-    return _Line(name, counts, arm.value(*place), row.interval if row else None, rates)
+    if row is None:
+        return _Line(name, counts, None, None, None, rates)
+    return _Line(name, counts, row.value, row.at_most, row.interval, rates)
 
 
 def _grid(title: str, lines: Sequence[_Line], controls: Sequence[Arm]) -> Grid:
@@ -69,7 +79,7 @@ def _grid(title: str, lines: Sequence[_Line], controls: Sequence[Arm]) -> Grid:
         [
             line.name,
             *(count(getattr(line.counts, column)) for column in columns),
-            share(line.rate),
+            share(line.rate) + (f" to {share(line.at_most)}" if line.at_most else ""),
             span(line.interval),
             *([line.baseline] if recorded else []),
             *map(share, line.controls),

@@ -31,6 +31,7 @@ _SHOWN_METRICS = 12
 _SHOWN_RUNS = 10
 _SHOWN_FLAKY = 5
 _SHOWN_SKIPS = 6
+_SHOWN_UNDECIDED = 3
 _BASES: dict[str | None, str] = {"black_box": " (black-box)", "text": " (by text)"}
 
 
@@ -55,7 +56,7 @@ def overview(report: Report) -> Iterator[Block]:
 def _verdict_text(report: Report) -> str:
     if not report.verdict.passed:
         return " ".join(["FAILED.", *report.verdict.reasons])
-    scored = any(row.passed or row.failed for row in report.counts if row.arm == SUT_ARM)
+    scored = any(row.scored for row in report.counts if row.arm == SUT_ARM)
     return "passed" if scored else "passed, but no probe was scored"
 
 
@@ -117,6 +118,7 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
         grids.insert(place, _metric_grid(shown[:_SHOWN_METRICS], controls))
     yield from grids
     yield from _causes(arm)
+    yield from _undecided(arm)
     yield from _skips(arm)
     yield from _repeats(arm)
     yield from _costs(arm, suite.name)
@@ -131,6 +133,16 @@ def _causes(arm: Arm) -> Iterator[Block]:
     found = {axis or NO_AXIS: row.counts.causes for axis, row in arm.axes.items()}
     if entries := [(axis, ", ".join(causes(counts))) for axis, counts in found.items() if counts]:
         yield Listing("causes", entries)
+
+
+def _undecided(arm: Arm) -> Iterator[Note]:
+    places = {(suite.name, arm.engine, arm.name) for suite in arm.suites}
+    probes = [p for p in arm.report.probes if p.outcome == "undecided" and arm_key(p) in places]
+    if lines := list({p.id: f"{p.id}: {p.reason}" for p in probes}.values()):
+        advice = "The rules cannot tell what the reply says. A model under [judge.model] can."
+        yield Note(f"undecided ({len(lines):,})", advice, first_few(lines, _SHOWN_UNDECIDED))
+    if settled := sum(row.counts.settled for row in arm.axes.values()):
+        yield Note("judge", f"settled {plural(settled, 'probe')} that the rules left undecided")
 
 
 def _skips(arm: Arm) -> Iterator[Listing]:

@@ -8,6 +8,7 @@ from pytest_memeval.report.envelope.report import AxisFigure
 from pytest_memeval.report.statistics.metrics import (
     PASS_RATE,
     SCORED,
+    at_most,
     clusters_of,
     mean,
     rounded,
@@ -34,6 +35,7 @@ def axis_figures(
                     arm=arm,
                     axis=axis,
                     pass_rate=mean(values),
+                    at_most=at_most(scored),
                     interval=rounded(clusters_of(scored).interval(values)),
                     baseline=_recorded_rate(axes[axis], baseline) if arm == SUT_ARM else None,
                     counts=tally(axes[axis]),

@@ -52,13 +52,14 @@ class Comparison:
 
     def flips(self) -> dict[str, list[str]]:
         """Probe ids by what happened to them. With several runs, by the balance of those."""
-        kinds = ("regressed", "newly_passing", "newly_unsupported", "errored")
+        kinds = ("regressed", "newly_passing", "undecided", "newly_unsupported", "errored")
         found: dict[str, list[str]] = {kind: [] for kind in kinds}
         for id, pairs in sorted(grouped(self.pairing.pairs, lambda pair: pair[1].id).items()):
             outcomes = [(before.outcome, after.outcome) for before, after in pairs]
-            gain = outcomes.count(("failed", "passed")) - outcomes.count(("passed", "failed"))
+            gain = sum(SCORED[b] - SCORED[a] for a, b in outcomes if a in SCORED and b in SCORED)
             if gain:
-                found["newly_passing" if gain > 0 else "regressed"].append(id)
+                loss = "regressed" if ("passed", "failed") in outcomes else "undecided"
+                found["newly_passing" if gain > 0 else loss].append(id)
             if sum(map(_coverage_change, pairs)) < 0:
                 found["newly_unsupported"].append(id)
             if any(now == "errored" for _, now in outcomes):

@@ -26,8 +26,9 @@ ANSWER_PREFIX = "answer."
 ANSWER_ACCURACY = "answer.accuracy"
 RETRIEVAL_METRIC = re.compile(r"(?P<unit>\w+)\.(?P<formula>\w+)@(?P<k>[0-9]{1,9})")
 
-# The outcomes that count toward a pass rate, and what each counts as.
-SCORED = {"passed": 1.0, "failed": 0.0}
+# The outcomes that count toward a pass rate, and what each counts as. To leave undecided
+# probes out would raise the rate of an engine that words its faults vaguely.
+SCORED = {"passed": 1.0, "failed": 0.0, "undecided": 0.0}
 
 # Evidence is not untraceable at random: an engine that rewrites its memories can be measured just
 # where it returns nothing. Past this share, a mean of the rest would mislead, so none is given.
@@ -69,6 +70,13 @@ def mean(values: Sequence[float]) -> float | None:
     return fsum(values) / len(values) if values else None
 
 
+def at_most(scored: Sequence[Result]) -> float | None:
+    """The pass rate if every undecided probe passed, or None if there is none."""
+    outcomes = [result.outcome for result in scored]
+    undecided = outcomes.count("undecided")
+    return (outcomes.count("passed") + undecided) / len(outcomes) if undecided else None
+
+
 def rounded(interval: Interval | None) -> Interval | None:
     """Outward, to six places."""
     return interval and (interval[0] * 1e6 // 1 / 1e6 + 0.0, -(-interval[1] * 1e6 // 1) / 1e6 + 0.0)
@@ -89,9 +97,11 @@ def tally(probes: Sequence[ProbeIdentity]) -> Tally:
         planned=len(probes),
         passed=outcomes["passed"],
         failed=outcomes["failed"],
+        undecided=outcomes["undecided"],
         errored=outcomes["errored"],
         unsupported=outcomes["unsupported"],
         not_run=len(probes) - len(results),
+        settled=sum(result.settled for result in results),
         causes=dict(sorted(causes.items(), key=lambda cause: (-cause[1], cause[0]))),
     )
 
@@ -175,6 +185,7 @@ def metric_rows(
                 name=name,
                 slice=slice_fields(part),
                 value=mean(values),
+                at_most=at_most(measured.results) if name == PASS_RATE else None,
                 n=len(values),
                 interval=rounded(measured.clusters.interval(values)),
                 clusters=measured.clusters.count,

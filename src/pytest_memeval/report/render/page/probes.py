@@ -24,7 +24,7 @@ _FILTERS = {
     "outcome": "Outcome",
     "cause": "Cause",
 }
-_WORST_FIRST = {"errored": 0, "failed": 1, "unsupported": 2, "passed": 3}
+_WORST_FIRST = {"errored": 0, "failed": 1, "undecided": 2, "unsupported": 3, "passed": 4}
 
 
 def probes_section(reports: Mapping[str, Report], series: Sequence[Series]) -> Markup:

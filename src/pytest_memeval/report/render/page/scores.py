@@ -62,9 +62,9 @@ def _figure(value: float | None, interval: Interval | None, one: Series, *more: 
 
 
 def _tally(counts: Tally) -> Markup:
-    others = {"errored": counts.errored, "unsupported": counts.unsupported}
-    others["not run"] = counts.not_run
-    scored = counts.passed + counts.failed
+    others = {"undecided": counts.undecided, "errored": counts.errored}
+    others |= {"unsupported": counts.unsupported, "not run": counts.not_run}
+    scored = counts.scored
     parts = [f"{counts.passed:,} of {scored:,}"] if scored else []
     parts += [f"{number:,} {name}" for name, number in others.items() if number]
     return phrases(parts, "minor")
