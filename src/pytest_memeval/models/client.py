@@ -4,21 +4,26 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from pytest_memeval.files import cache_folder
+from pytest_memeval.models.access import access_of, address_of
 from pytest_memeval.models.bill import Bill
 from pytest_memeval.models.cache import Cache, cache_key
-from pytest_memeval.models.endpoint import Endpoint, ModelError, address_of, key_of
+from pytest_memeval.models.endpoint import Endpoint, ModelError, on_wasted
 from pytest_memeval.models.meter import Meter, Use
-from pytest_memeval.models.prices import cost_of
-from pytest_memeval.models.replies import text_of, tokens_of, vectors_of
+from pytest_memeval.models.prices import cost_of, require_price
+from pytest_memeval.models.reasoning import without_reasoning
+from pytest_memeval.models.replies import text_of, vectors_of
 from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.models.slots import Slots
 from pytest_memeval.models.threads import map_threads
-from pytest_memeval.text import count_tokens, encodable
+from pytest_memeval.models.truncation import check_whole
+from pytest_memeval.models.usage import Tokens, tokens_of
+from pytest_memeval.text import BYTES_PER_TOKEN, count_tokens, encodable
 
 __all__ = ["Meter", "Model", "ModelError", "Models"]
 
@@ -27,6 +32,11 @@ R = TypeVar("R")
 Messages = Sequence[Mapping[str, str]]
 
 _TEXTS_PER_EMBEDDING_CALL = 64
+# OpenAI takes 300,000 tokens a request, and no token is shorter than a byte.
+_BYTES_PER_EMBEDDING_CALL = 290_000
+# A call that is made only for its count. Some servers refuse a lower limit.
+_SHORTEST_REPLY = 16
+_OLLAMA_CONTEXT = 4096
 
 
 class Models:
@@ -46,12 +56,35 @@ class Models:
         self, model: ModelSettings, *, role: str, meter: Meter, arm: str = "sut", run: int = 1
     ) -> "Model":
         """Cheap. Each `run` has cached replies of its own, so that repeats stay repeats."""
-        key = cache_key(model.model_dump(), key_of(model))
+        access = access_of(model)
+        key = cache_key(model.model_dump(), access.url, access.headers)
         with self._lock:
             if key not in self._endpoints:
                 self._endpoints[key] = Endpoint(model)
                 weakref.finalize(self, self._endpoints[key].close)
         return Model(self, self._endpoints[key], model, meter, role, arm, run)
+
+    def check(self, model: ModelSettings, input_tokens: int) -> None:
+        """Raise CostLimit unless a call fits the limit, or InputError if its price is needed."""
+        least = cost_of(model, self.settings.prices, input_tokens, 1)
+        if least is None:
+            require_price(model, self.settings.prices, self.max_cost)
+        elif least:
+            self.bill.check(least, self.max_cost)
+
+    def charge(self, model: ModelSettings, tokens: Tokens, *, role: str, arm: str = "sut") -> Use:
+        """Put one answered call on the run's bill."""
+        use = Use(
+            arm=arm,
+            role=role,
+            model=model.model,
+            calls=1,
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            cost=cost_of(model, self.settings.prices, *astuple(tokens)),
+        )
+        self.bill.add(use)
+        return use
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`work` on each item, concurrently. The first exception stops the rest."""
@@ -96,19 +129,23 @@ class Model:
             body["temperature"] = self.settings.temperature
         limit = self.settings.max_output_tokens
         key = cache_key(address_of(self.settings), body, limit, self._run, vote)
+        sent = "\n".join(message["content"] for message in messages)
         with self._naming_errors(), self._models.alone(key):
-            if isinstance(text := self._cached(key), str):
+            if text := self._cached_text(key, sent):
                 with suppress(ValueError):
                     value = parse(text)
-                    self._count(cache_hits=1)
+                    self._count_hits(1)
                     return value
-            size = sum(count_tokens(message["content"]) for message in messages)
-            text = text_of(self._call(lambda: self._endpoint.chat(body), size))
+            size = count_tokens(sent)
+            reply, read = self._call(lambda: self._endpoint.chat(body), size)
+            if reply.get("usage"):
+                check_whole(sent, read, lambda: self._recount(body, size))
+            text = text_of(reply, sent)
             try:
                 value = parse(text)
             except ValueError as error:
                 raise ModelError(f"gave a reply that cannot be read: {error}") from None
-            self._keep(key, text)
+            self._keep(key, {"version": 2, "text": text})
             return value
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -117,33 +154,57 @@ class Model:
         keys = {text: cache_key(address_of(self.settings), body, text) for text in texts}
         vectors = {text: self._cached(key) for text, key in keys.items()}
         missing = [text for text, vector in vectors.items() if not isinstance(vector, list)]
-        self._count(cache_hits=len(keys) - len(missing))
+        self._count_hits(len(keys) - len(missing))
 
-        def fetch(start: int) -> None:
-            batch = missing[start : start + _TEXTS_PER_EMBEDDING_CALL]
+        def fetch(batch: list[str]) -> None:
             request = {**body, "input": [encodable(text) for text in batch]}
             size = sum(map(count_tokens, batch))
-            reply = self._call(lambda: self._endpoint.post("/embeddings", request), size)
+            reply, _ = self._call(lambda: self._endpoint.post("/embeddings", request), size)
             for text, vector in zip(batch, vectors_of(reply, len(batch)), strict=True):
                 vectors[text] = vector
                 self._keep(keys[text], vector)
 
         with self._naming_errors():
-            self._models.map(fetch, range(0, len(missing), _TEXTS_PER_EMBEDDING_CALL))
+            self._models.map(fetch, _batches(missing))
         return [vectors[text] for text in texts]
 
-    def _call(self, send: Callable[[], dict[str, Any]], size: int) -> dict[str, Any]:
-        prices, bill = self._models.settings.prices, self._models.bill
-        least = cost_of(self.settings, prices, size, 1)
+    def _call(self, send: Callable[[], dict[str, Any]], size: int) -> tuple[dict[str, Any], Tokens]:
+        def charge(reply: dict[str, Any]) -> Tokens:
+            tokens = tokens_of(reply, size)
+            self._meter.add(
+                self._models.charge(self.settings, tokens, role=self._role, arm=self._arm)
+            )
+            return tokens
+
+        wasted: list[dict[str, Any]] = []
         with self._models.slots.hold():
-            if least:
-                bill.check(least, self._models.max_cost)
-            reply = send()
+            self._models.check(self.settings, size)
+            listening = on_wasted.set(wasted.append)
+            try:
+                reply = send()
+            finally:
+                on_wasted.reset(listening)
+                for failed in wasted:
+                    charge(failed)
             # Before the reply is read: a truncated or refused one is billed like any other.
-            used_in, used_out = tokens_of(reply, size)
-            cost = None if least is None else cost_of(self.settings, prices, used_in, used_out)
-            bill.add(self._count(calls=1, input_tokens=used_in, output_tokens=used_out, cost=cost))
-        return reply
+            return reply, charge(reply)
+
+    def _recount(self, body: dict[str, Any], size: int) -> Tokens:
+        first, *rest = body["messages"]
+        fresh = {**first, "content": f"{uuid4()}\n{first['content']}"}
+        again = {**body, "messages": [fresh, *rest]}
+        return self._call(lambda: self._endpoint.chat(again, _SHORTEST_REPLY), size)[1]
+
+    def _cached_text(self, key: str, prompt: str) -> str:
+        entry = self._cached(key)
+        if isinstance(entry, dict):
+            text = entry.get("text")
+            return text if isinstance(text, str) else ""
+        # Version 1 is the bare text. It may hold reasoning, or answer a prompt that was cut.
+        plain_http = address_of(self.settings).startswith("http://")
+        if not isinstance(entry, str) or (plain_http and count_tokens(prompt) > _OLLAMA_CONTEXT):
+            return ""
+        return without_reasoning(entry, prompt)
 
     def _cached(self, key: str) -> Any:
         return self._models.cache.get(key) if self._models.cache else None
@@ -152,10 +213,9 @@ class Model:
         if self._models.cache:
             self._models.cache.put(key, value)
 
-    def _count(self, **amounts: Any) -> Use:
-        use = Use(arm=self._arm, role=self._role, model=self.settings.model, **amounts)
-        self._meter.add(use)
-        return use
+    def _count_hits(self, hits: int) -> None:
+        name = self.settings.model
+        self._meter.add(Use(arm=self._arm, role=self._role, model=name, cache_hits=hits))
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:
@@ -163,3 +223,18 @@ class Model:
             yield
         except ModelError as error:
             raise ModelError(f"The {self._role} model {self.settings.model!r} {error}") from None
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    held = 0
+    for text in texts:
+        size = count_tokens(text) * BYTES_PER_TOKEN
+        full = len(batch) == _TEXTS_PER_EMBEDDING_CALL or held + size > _BYTES_PER_EMBEDDING_CALL
+        if batch and full:
+            yield batch
+            batch, held = [], 0
+        batch.append(text)
+        held += size
+    if batch:
+        yield batch

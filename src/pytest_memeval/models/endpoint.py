@@ -1,16 +1,18 @@
-"""One model's endpoint, through the `openai` client: keys, retries and outages."""
+"""One model's endpoint, through the `openai` client: retries and outages."""
 
 import json
-import os
 import threading
 import time
-from base64 import b64encode
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl
 
-from pytest_memeval.errors import InputError
+from pytest_memeval.models.access import NO_KEY, access_of, custom_headers, is_openai
+from pytest_memeval.models.failures import error_in, status_of
 from pytest_memeval.models.settings import ModelSettings
-from pytest_memeval.redact import redact, remember_secret
+from pytest_memeval.redact import redact
 from pytest_memeval.text import one_line
 
 # After this many calls in a row have used up their retries, calls fail at once for a while.
@@ -28,69 +30,40 @@ _ADVICE = {
     429: "Lower concurrency under [models].",
 }
 
+# Is given each reply that failed after the server had counted tokens for it.
+on_wasted: ContextVar[Callable[[dict[str, Any]], object] | None] = ContextVar(
+    "wasted", default=None
+)
+
 
 class ModelError(Exception):
     """A call failed, or its reply cannot be used. That is an error, and never a score."""
 
 
-def address_of(model: ModelSettings) -> str:
-    """Where calls go, without any login. Empty for the client's own default."""
-    url = urlsplit(_url_of(model))
-    return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
-
-
-def _url_of(model: ModelSettings) -> str:
-    return model.base_url or os.environ.get("OPENAI_BASE_URL", "")
-
-
-def _login_header(model: ModelSettings) -> dict[str, str]:
-    """Left in the URL, a password would be in the client's log of every request."""
-    url = urlsplit(_url_of(model))
-    if url.username is None:
-        return {}
-    login = b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
-    remember_secret(login)
-    return {"Authorization": f"Basic {login}"}
-
-
 def key_of(model: ModelSettings) -> str:
-    """The key to send. OPENAI_API_KEY never goes to another provider's base_url."""
-    if model.api_key:
-        return model.api_key.get_secret_value()
-    if _is_foreign(model):
-        return "none"
-    if not (key := os.environ.get("OPENAI_API_KEY", "").strip()):
-        raise InputError(
-            f"The model {model.model!r} has no key. Set OPENAI_API_KEY, or api_key in its table. "
-            "For a local server, set base_url."
-        )
-    remember_secret(key)
-    return key
-
-
-def _is_foreign(model: ModelSettings) -> bool:
-    return bool(model.base_url and urlsplit(model.base_url).hostname != "api.openai.com")
+    return access_of(model).key
 
 
 class Endpoint:
     def __init__(self, model: ModelSettings) -> None:
         self._model = model
+        self._access = access_of(model)
         self._lock = threading.Lock()
         self._client: Any = None
         self._failures = 0
         self._last_failure = (0.0, "")
         # Not every server knows the newer name, and OpenAI's reasoning models refuse the older.
-        self._limit_field = "max_tokens" if address_of(model) else "max_completion_tokens"
+        self._limit_field = "max_completion_tokens" if is_openai(self._access.url) else "max_tokens"
 
-    def chat(self, body: dict[str, Any]) -> dict[str, Any]:
-        field, limit = self._limit_field, self._model.max_output_tokens
+    def chat(self, body: dict[str, Any], limit: int | None = None) -> dict[str, Any]:
+        field, limit = self._limit_field, limit or self._model.max_output_tokens
         try:
             return self.post("/chat/completions", {field: limit, **body})
         except ModelError as error:
             if field != "max_tokens" or "max_completion_tokens" not in str(error):
                 raise
         self._limit_field = "max_completion_tokens"
-        return self.chat(body)
+        return self.chat(body, limit)
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         """The reply's JSON. The client retries, and waits as long as Retry-After says."""
@@ -104,7 +77,7 @@ class Endpoint:
             text = self._connect().post(path, body=body, cast_to=str)
         except openai.APIStatusError as error:
             status = error.status_code
-            said = quoted(_message(error.body))
+            said = quoted(_message(error_in(error.body) or error.body))
             why = f"answered HTTP {status}: {said} {_advice(status, said)}".rstrip()
             raise (ModelError(why) if status in _BAD_REQUEST else self._failed(why)) from None
         except openai.APITimeoutError:
@@ -113,8 +86,6 @@ class Endpoint:
         except openai.OpenAIError as error:
             why = f"could not be reached: {quoted(error.__cause__ or error)} Check base_url."
             raise self._failed(why) from None
-        except InputError:
-            raise
         except Exception as error:
             # The client wraps only what goes wrong in transit, and not a bad proxy or certificate.
             why = f"could not be called: {quoted(f'{type(error).__name__}: {error}')}"
@@ -132,18 +103,19 @@ class Endpoint:
         with self._lock:
             if self._client is None:
                 timeout = self._model.timeout
-                address, _, query = address_of(self._model).partition("?")
+                address, _, query = self._access.url.partition("?")
+                # The client would take these from the environment, whatever the host.
+                ambient = ["OpenAI-Organization", "OpenAI-Project", *custom_headers()]
+                headers: dict[str, Any] = dict.fromkeys(ambient, openai.Omit())
                 self._client = openai.OpenAI(
-                    api_key=key_of(self._model),
-                    base_url=address or None,
+                    api_key=self._access.key or NO_KEY,
+                    base_url=address,
                     default_query=dict(parse_qsl(query)),
                     timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
                     max_retries=self._model.retries,
-                    default_headers=_login_header(self._model),
+                    default_headers=headers | self._access.headers,
+                    http_client=openai.DefaultHttpxClient(event_hooks={"response": [_true_status]}),
                 )
-                if _is_foreign(self._model):
-                    # The client takes these from the environment, where they are meant for OpenAI.
-                    self._client.organization = self._client.project = None
         return self._client
 
     def _failed(self, why: str) -> ModelError:
@@ -156,6 +128,20 @@ class Endpoint:
 def quoted(text: object) -> str:
     """A server's words, fit for an error."""
     return f'"{one_line(redact(str(text)), 240)}".'
+
+
+def _true_status(response: Any) -> None:
+    """Give an error inside an HTTP 200 its own status, so that it is retried like any other."""
+    if response.status_code != 200:
+        return
+    body = response.read()
+    with suppress(ValueError, RecursionError):
+        # Most replies need not be parsed twice.
+        reply = json.loads(body) if b"error" in body or b"insufficient" in body else None
+        if error := error_in(reply):
+            response.status_code = status_of(error) or 200
+            if isinstance(reply, dict) and reply.get("usage") and (bill := on_wasted.get()):
+                bill(reply)
 
 
 def _advice(status: int, said: str) -> str:
@@ -174,8 +160,8 @@ def _json_object(text: str) -> dict[str, Any]:
         reply = json.loads(text)
     except (ValueError, RecursionError):
         reply = None
+    if error := error_in(reply):
+        raise ModelError(f"sent an error: {quoted(_message(error))}")
     if not isinstance(reply, dict):
         raise ModelError(f"sent something that is not a JSON object: {quoted(text)}")
-    if reply.get("error"):
-        raise ModelError(f"sent an error: {quoted(_message(reply['error']))}")
     return reply

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_memeval.errors import EngineError
+from pytest_memeval.models.access import access_of
 from pytest_memeval.models.client import Model, Models
 from pytest_memeval.models.current import current_models
-from pytest_memeval.models.endpoint import ModelError, key_of
+from pytest_memeval.models.endpoint import ModelError
 from pytest_memeval.models.meter import Meter
 from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.text import cut_to_tokens
@@ -21,7 +22,7 @@ class Remote:
     """One model, called through the cache and under the limits of whichever run is in hand."""
 
     def __init__(self, settings: ModelSettings, role: str, meter: Meter, scratch: Path) -> None:
-        key_of(settings)
+        access_of(settings)
         self.settings = settings
         self._role = role
         self._meter = meter
