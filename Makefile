@@ -39,7 +39,7 @@ speed: $(VENV)/ready
 	python -m benchmarks.speed
 
 faults: $(VENV)/ready
-	python -m tests.lifecycle.mutants.table
+	python -m tests.suites.lifecycle.mutants.table
 
 $(VENV)/ready: pyproject.toml
 	test -x $(VENV)/bin/python || $(PYTHON) -m venv $(VENV)

@@ -43,3 +43,9 @@ def engine_environment():
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MEMEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(autouse=True)
+def _not_a_worker(monkeypatch):
+    """The code under test must not take this project's own xdist run for the user's."""
+    monkeypatch.delenv("PYTEST_XDIST_WORKER_COUNT", raising=False)

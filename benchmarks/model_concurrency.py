@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from pytest_memeval import evaluate
-from tests.answers.project import competent, vaults
-from tests.answers.server import ModelServer
+from tests.models.project import competent, vaults
+from tests.models.server import ModelServer
 
 LATENCY = 0.2
 CONCURRENCY = 16

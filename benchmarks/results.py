@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.results_page import figures_of, rewritten
 from pytest_memeval.report.envelope.storage import load_report
-from tests.engines import servers
+from tests.adapters.engines import servers
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENTS = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.stream.support import anchor, segment, write_day
+from tests.suites.streammembench.support import anchor, segment, write_day
 
 ENGINES = ("recent", "recent_export")
 SEGMENTS = (1, 140, 280, 560)

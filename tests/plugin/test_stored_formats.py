@@ -1,12 +1,9 @@
 """What an earlier release stored must still work. The samples are never edited."""
 
-from pathlib import Path
-
 import pytest
 
+from tests.paths import FORMATS
 from tests.plugin.repo import OUTCOMES, flat
-
-FORMATS = Path(__file__).parent / "formats"
 
 
 @pytest.mark.parametrize("sample", sorted(FORMATS.glob("baseline-*")), ids=lambda path: path.stem)

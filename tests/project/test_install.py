@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.paths import ROOT
 from tests.plugin.repo import Repo
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 

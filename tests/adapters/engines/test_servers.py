@@ -1,0 +1,92 @@
+"""What is particular to Hindsight and EverOS, against the real servers."""
+
+import httpx
+import pytest
+
+from pytest_memeval import Query, Scope, Unsupported
+from pytest_memeval.adapters.opening import open_engine
+from pytest_memeval.errors import EngineError, InputError
+from tests.adapters.engines import servers
+from tests.adapters.engines.said import DECEMBER, KIT, ask, event, request, tell, texts
+from tests.adapters.engines.scripted import script
+from tests.models.server import Reply
+
+pytestmark = pytest.mark.heavy
+
+QUESTION = Query(text="Where do I work?", scope=KIT, now=DECEMBER)
+
+
+@pytest.fixture
+def hindsight(bench):
+    with bench.open("hindsight") as adapter:
+        yield adapter
+        adapter.reset()
+
+
+@pytest.mark.parametrize("engine", ["hindsight", "everos"])
+def test_a_reset_leaves_other_data_on_the_server(bench, engine):
+    ann = Scope(user="ann")
+    with bench.open(engine) as theirs, bench.open(engine) as ours:
+        tell(theirs, event("I keep bees.", ann))
+        tell(ours, event("I work at Brindle."))
+        ours.reset()
+        assert "bees" in texts(theirs.export(request(ann)))
+        theirs.reset()
+
+
+@pytest.mark.parametrize("engine", ["hindsight", "everos"])
+def test_a_model_that_fails_behind_the_server_is_an_error(bench, engine, model):
+    def embeddings_only(asked):
+        return script(asked) if "embeddings" in asked.path else Reply("Bad key.", status=401)
+
+    with bench.open(engine) as adapter:
+        model.script = embeddings_only
+        try:
+            with pytest.raises(EngineError, match=engine):
+                tell(adapter, event("I work at Drumlow."))
+        finally:
+            model.script = script
+            adapter.reset()
+
+
+def test_hindsight_keeps_none_of_our_banks(bench, hindsight):
+    options = bench.options("hindsight")
+    headers = {"Authorization": f"Bearer {options['api_key']}"}
+
+    def banks():
+        url = f"{options['url']}/v1/default/banks"
+        return httpx.get(url, headers=headers, trust_env=False).json()["banks"]
+
+    before = len(banks())
+    tell(hindsight, event("I work at Brindle."))
+    assert len(banks()) == before + 1
+    hindsight.reset()
+    assert len(banks()) == before
+
+
+def test_hindsight_refuses_a_wrong_key(bench):
+    opened = bench.open("hindsight", api_key="wrong")
+    with pytest.raises(InputError, match="refused the key"), opened:
+        pass
+
+
+def test_a_hindsight_observation_cites_its_event(hindsight):
+    [told] = tell(hindsight, event("I work at Brindle."))
+    for found in ask(hindsight, QUESTION.text), hindsight.export(request()):
+        assert [item.source_ids for item in found if "Observed" in item.text] == [(told.id,)]
+
+
+def test_hindsight_answers(hindsight):
+    tell(hindsight, event("I work at Brindle."))
+    assert hindsight.answer(QUESTION) == "A scripted answer."
+
+
+def test_hindsight_with_no_chat_model_says_so(engine_environment, model, proxy, tmp_path):
+    place = engine_environment("hindsight"), tmp_path, model.url
+    with (
+        servers.hindsight(*place, chat=False, variables=proxy.variables) as url,
+        open_engine("hindsight", {"url": url}) as adapter,
+    ):
+        assert "without extraction" in adapter.metadata()["mode"]
+        with pytest.raises(Unsupported):
+            adapter.answer(QUESTION)

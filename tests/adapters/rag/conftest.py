@@ -1,0 +1,1 @@
+from tests.suites.streammembench.conftest import data, folder, models, server, suite  # noqa: F401

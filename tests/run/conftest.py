@@ -1,0 +1,1 @@
+from tests.models.conftest import _imported, project, server  # noqa: F401

@@ -1,0 +1,32 @@
+"""Rewrites the table of faults in docs/axes.md: `make faults`."""
+
+import re
+from collections import Counter
+
+from pytest_memeval.cases.axes import AXES
+from tests.paths import ROOT
+from tests.suites.lifecycle.mutants import REPORTED
+from tests.suites.lifecycle.support import cases, run, without_diagnosis
+
+HEAD = "| Fault | What goes wrong | Caught on | Also fails |\n|---|---|---|---|"
+
+
+def failures_of(mutant):
+    """On `mini`. Only the mutant's own axis pays for diagnosis."""
+    played = (c if c.probes[0].ref.axis == mutant.axis else without_diagnosis(c) for c in cases())
+    return [one for one in run(mutant.engine(), played) if one.score.outcome == "failed"]
+
+
+def row(mutant, failures):
+    counts = Counter(one.axis for one in failures)
+    others = [f"`{axis}` {counts[axis]}" for axis in AXES if counts[axis] and axis != mutant.axis]
+    also = "every other axis" if len(others) == len(AXES) - 1 else ", ".join(others)
+    return f"| {mutant.name} | {mutant.about} | `{mutant.axis}` {counts[mutant.axis]} | {also} |"
+
+
+if __name__ == "__main__":
+    page = ROOT / "docs/axes.md"
+    rows = "\n".join(row(mutant, failures_of(mutant)) for mutant in REPORTED.values())
+    table = f"<!-- faults -->\n{HEAD}\n{rows}\n<!-- end -->"
+    text = re.sub(r"(?s)<!-- faults -->.*?<!-- end -->", lambda _: table, page.read_text("utf-8"))
+    page.write_text(text, "utf-8")

@@ -1,0 +1,1 @@
+from tests.api.project import project  # noqa: F401
