@@ -1,10 +1,10 @@
 """Writes SmolLM2's published weights as the GGUF file that llama-server loads.
 
-llama.cpp's own converter needs torch. Usage: python llama.py MODEL_FOLDER OUTPUT
+llama.cpp's own converter needs torch.
 """
 
+import argparse
 import json
-import sys
 from pathlib import Path
 
 import gguf
@@ -40,7 +40,7 @@ def add_tokenizer(writer, folder):
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 
-def add_weights(writer, folder, config):
+def add_weights(writer, folder, config, precision):
     names = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head = config["hidden_size"] // config["num_attention_heads"]
     for name, weights in load_file(folder / "model.safetensors").items():
@@ -48,16 +48,22 @@ def add_weights(writer, folder, config):
             # transformers rotates row i of a head with row i + half; llama.cpp, with its neighbour.
             halves = np.arange(len(weights)).reshape(-1, 2, head // 2)
             weights = weights[halves.transpose(0, 2, 1).ravel()]
-        precision = np.float16 if weights.ndim == 2 else np.float32
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.astype(precision))
+        # The embeddings are also the output layer, which suffers most from four bits.
+        chosen = "Q8_0" if precision == "Q4_0" and "embed_tokens" in name else precision
+        kind = gguf.GGMLQuantizationType[chosen if weights.ndim == 2 else "F32"]
+        packed = gguf.quantize(weights.astype(np.float32), kind)
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), packed, raw_dtype=kind)
 
 
-def main(folder, output):
+def main(folder, output, precision, stretch):
     config = json.loads((folder / "config.json").read_bytes())
+    # A larger base lets a model read somewhat past the length that it was trained on.
+    config["max_position_embeddings"] *= stretch
+    config["rope_theta"] *= stretch
     writer = gguf.GGUFWriter(output, "llama")
     describe(writer, config)
     add_tokenizer(writer, folder)
-    add_weights(writer, folder, config)
+    add_weights(writer, folder, config, precision)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -65,4 +71,9 @@ def main(folder, output):
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--precision", choices=["F16", "Q8_0", "Q4_0"], default="F16")
+    parser.add_argument("--stretch", type=int, default=1, help="times the context's length")
+    main(**vars(parser.parse_args()))
