@@ -1,8 +1,11 @@
 """Reading users' files, and writing ours."""
 
 import codecs
+import errno
 import os
+import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
@@ -37,15 +40,60 @@ def read_text(path: Path, *, limit: int) -> str:
 
 
 def write_atomic(path: Path, content: str | Iterable[str]) -> None:
-    """Replace `path` whole or not at all, creating its folder. `content` may come in pieces."""
+    """Replace a file whole or not at all, creating its folder. `content` may come in pieces.
+
+    A link is followed. What is no plain file, such as a pipe or /dev/stdout, is written into.
+    """
+    pieces = [content] if isinstance(content, str) else content
+    if _is_stream(path):
+        with path.open("a", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+        return
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("w", encoding="utf-8", newline="") as file:
-            file.writelines([content] if isinstance(content, str) else content)
-        partial.replace(path)
+            with suppress(FileNotFoundError):
+                partial.chmod(stat.S_IMODE(path.stat().st_mode) | stat.S_IWUSR)
+            file.writelines(pieces)
+        _put_in_place(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _put_in_place(partial: Path, path: Path) -> None:
+    """Replacing would part a file from its hard links, and fails on one that is mounted."""
+    try:
+        if not path.exists() or path.stat().st_nlink <= 1:
+            partial.replace(path)
+            return
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+    path.write_bytes(partial.read_bytes())
+
+
+def _is_stream(path: Path) -> bool:
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return False
+    # An open descriptor is a stream also where the shell has sent it to a file.
+    while path.is_symlink() and not _is_descriptor(path):
+        path = path.parent / path.readlink()
+    return _is_descriptor(path) or not stat.S_ISREG(mode)
+
+
+def _is_descriptor(path: Path) -> bool:
+    return path.parent.resolve() == Path("/dev/fd").resolve()
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Whether writing to one would replace the other, by whatever name or link."""
+    if one.exists() and other.exists():
+        return one.samefile(other) and not _is_stream(one)
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def cache_folder() -> Path:

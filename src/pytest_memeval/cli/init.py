@@ -3,12 +3,12 @@
 import argparse
 import keyword
 import os
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
 from pytest_memeval.errors import InputError
+from pytest_memeval.settings.toml import read_toml
 
 _CONFTEST = '''\
 """Connects a memory engine to pytest-memeval: pytest memeval --memeval-sut=ENGINE_NAME"""
@@ -144,6 +144,6 @@ def _create(path: Path, text: str) -> bool:
 
 def _has_tool_table(path: Path) -> bool:
     # Settings in both places are an error. A file that cannot be read is pytest's to report.
-    with suppress(OSError, ValueError, TypeError):
-        return "memeval" in tomllib.loads(path.read_text("utf-8-sig")).get("tool", {})
+    with suppress(InputError, TypeError):
+        return "memeval" in read_toml(path).get("tool", {})
     return False

@@ -6,13 +6,14 @@ import traceback
 from collections.abc import AsyncIterable, Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from pytest_memeval.cases.recording import Recording
+from pytest_memeval.clock import ticks
 from pytest_memeval.contract import Refused, Unsupported
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.evidence import listed
+from pytest_memeval.play.stuck import abandon_threads
 from pytest_memeval.play.watchdog import TimeLimitReached, Watchdog
 from pytest_memeval.redact import redact
 from pytest_memeval.text import encodable, one_line, printable, shorten
@@ -38,9 +39,9 @@ class Caller:
         self.watchdog = Watchdog(time_limit)
 
     def call(self, method: str, *arguments: object) -> object:
-        started = perf_counter()
+        started = ticks()
         reply = self._guarded(method, partial(self._finish, method, *arguments))
-        self._note_time(method, perf_counter() - started)
+        self._note_time(method, ticks() - started)
         return reply
 
     def call_together(self, calls: Sequence[tuple[str, object]]) -> list[BaseException | None]:
@@ -93,22 +94,41 @@ class Caller:
 
     def _guarded(self, method: str, call: Callable[[], Any]) -> Any:
         try:
-            self.watchdog.start()
-            try:
-                return call()
-            finally:
-                self.watchdog.stop()
-        except (Refused, Unsupported, InputError, StopRun, KeyboardInterrupt):
+            return self._in_time(call)
+        except (Refused, Unsupported, InputError, StopRun):
+            raise
+        except KeyboardInterrupt:
+            abandon_threads()
             raise
         except EngineError as error:
             raise EngineError(_clean(str(error))) from None
         except TimeLimitReached as error:
+            abandon_threads()
             raise EngineError(
                 f"{method}() took longer than {self._time_limit:g} s. "
                 f"If it needs more, raise --memeval-timeout.\n{_own_frames(error)}".rstrip()
             ) from None
         except BaseException as error:
             raise EngineError(describe_error(f"{method}()", error)) from None
+
+    def _in_time(self, call: Callable[[], Any]) -> Any:
+        """An adapter that catches our interruption was late, whatever it then returns or raises."""
+        self.watchdog.start()
+        try:
+            try:
+                reply = call()
+            finally:
+                self.watchdog.stop()
+        except EngineError:
+            # A transport's own account of the delay says more.
+            raise
+        except Exception as error:
+            if self.watchdog.expired and not isinstance(error, StopRun):
+                raise TimeLimitReached().with_traceback(error.__traceback__) from None
+            raise
+        if self.watchdog.expired:
+            raise TimeLimitReached
+        return reply
 
     def _note_time(self, method: str, seconds: float) -> None:
         if (self._engine, method) in _warm:

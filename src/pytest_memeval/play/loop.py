@@ -4,9 +4,12 @@ import asyncio
 import atexit
 import threading
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
+
+from pytest_memeval.clock import ticks
 
 T = TypeVar("T")
 
@@ -26,6 +29,8 @@ def run_async(awaitable: Awaitable[T]) -> T:
         if not task.done() and not loop.is_running():
             task.cancel()
             _run_until_done(loop, task, timeout=1)
+            # A thread that is stuck would keep its place in the pool.
+            loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="asyncio"))
         if task.done() and not task.cancelled():
             task.exception()
 
@@ -69,6 +74,8 @@ def _loop_is_running() -> bool:
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    # On a frozen clock, no sleep or timeout would ever end.
+    loop.time = ticks  # type: ignore[method-assign]
     atexit.register(_close, loop)
     return loop
 

@@ -5,12 +5,12 @@ import threading
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from time import monotonic
 
 import pytest
 
 from pytest_memeval.cases.case import Case, Ingest, Step
 from pytest_memeval.cases.job import Job
+from pytest_memeval.clock import ticks
 from pytest_memeval.text import one_line
 
 # (seconds before the first line, seconds between lines)
@@ -28,7 +28,7 @@ class _Tally:
     name: str
     steps: Iterable[Step]
     done: int = 0
-    started: float = field(default_factory=monotonic)
+    started: float = field(default_factory=ticks)
 
     def __iter__(self) -> Iterator[Step]:
         for step in self.steps:
@@ -36,7 +36,7 @@ class _Tally:
             self.done += _weight(step)
 
     def line(self) -> str:
-        elapsed = monotonic() - self.started
+        elapsed = ticks() - self.started
         start = f"{one_line(self.name, 40)}: "
         # Lazy steps would have to be read twice to be counted.
         total = sum(map(_weight, self.steps)) if isinstance(self.steps, Sized) else 0
@@ -84,7 +84,7 @@ class Progress:
         last = 0.0
         while not self._closed.wait(0.5):
             with self._lock:
-                tally, now = self._tally, monotonic()
+                tally, now = self._tally, ticks()
                 if tally and now - tally.started >= delay and now - last >= gap:
                     last, self._drawn = now, self._live
                     line = tally.line()

@@ -2,19 +2,15 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.files import read_text
 from pytest_memeval.redact import is_secret_name, remember_environment_secrets, remember_secret
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.toml import MOST_DEPTH, parse_toml, read_toml, too_deep
 from pytest_memeval.tables import read_table
-
-MOST_BYTES = 1_000_000
-MOST_DEPTH = 20
 
 _VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
 _PATH_KEYS = ("sample_from", "baselines", "compare", "report", "markdown")
@@ -64,13 +60,15 @@ def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set
     if not (key and equals):
         raise InputError(f"{option}: give KEY=VALUE, such as answer.mode=harness.")
     *tables, last = _key_parts(key.strip())
+    if len(tables) >= MOST_DEPTH:
+        raise too_deep(option)
     for table in tables:
         values = values.setdefault(table, {})
         if not isinstance(values, dict):
             raise InputError(f"{option}: {table} is set both as a value and as a table.")
     try:
-        values[last] = text if is_secret_name(last) else tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        values[last] = text if is_secret_name(last) else parse_toml(f"v = {text}", option)["v"]
+    except (ValueError, InputError):
         values[last] = text
 
 
@@ -129,14 +127,14 @@ def _rooted(settings: Settings, root: Path) -> Settings:
 
 def _read_file(root: Path) -> tuple[Path, dict[str, Any]]:
     own, project = root / "memeval.toml", root / "pyproject.toml"
-    shared = _tool_table(_parse(project)) if project.is_file() else None
+    shared = _tool_table(read_toml(project)) if project.is_file() else None
     if not own.exists():
         return project, shared or {}
     if shared is not None:
         raise InputError(
             f"{own} and [tool.memeval] in {project.name} both hold settings. Keep one of them."
         )
-    values = _parse(own)
+    values = read_toml(own)
     nested = _tool_table(values)
     return own, nested if nested is not None and len(values) == 1 else values
 
@@ -145,15 +143,6 @@ def _tool_table(values: Mapping[str, Any]) -> dict[str, Any] | None:
     tool = values.get("tool")
     table = tool.get("memeval") if isinstance(tool, dict) else None
     return table if isinstance(table, dict) else None
-
-
-def _parse(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, limit=MOST_BYTES) + "\n")
-    except ValueError as error:
-        raise InputError(f"{path}: not valid TOML: {error}. Correct it there.") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested more than {MOST_DEPTH} levels deep.") from None
 
 
 def _top_keys(values: Mapping[str, Any], where: str) -> dict[str, Any]:
@@ -184,14 +173,12 @@ def _idle_engine_tables(
 
 def _expanded(value: Any, where: str, place: tuple[str, ...], idle: set[tuple[str, ...]]) -> Any:
     if len(place) > MOST_DEPTH:
-        raise InputError(f"{where}: nested more than {MOST_DEPTH} levels deep.")
-    if place in idle:
-        return value
+        raise too_deep(where)
     if isinstance(value, dict):
         return {key: _expanded(item, where, (*place, key), idle) for key, item in value.items()}
     if isinstance(value, list):
         return [_expanded(item, where, (*place, str(n)), idle) for n, item in enumerate(value)]
-    if not isinstance(value, str):
+    if not isinstance(value, str) or place[:2] in idle:
         return value
 
     def substitute(found: re.Match[str]) -> str:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Lock, Thread
-from time import monotonic
 from typing import IO
 
 from pytest_memeval.adapters.wire.codec import MOST_MESSAGE_BYTES
+from pytest_memeval.clock import ticks
 
 _STDERR_BYTES = 8192
 _POLL_SECONDS = 0.1
@@ -51,15 +51,15 @@ class Child:
     def receive(self, deadline: float) -> bytes:
         """The next line. Raises EOFError if none can come, and TimeoutError at `deadline`."""
         ended_at = None
-        while monotonic() < deadline:
+        while ticks() < deadline:
             with suppress(Empty):
                 if line := self._incoming.get(timeout=_POLL_SECONDS):
                     return line
                 raise EOFError
             # A process that the child started may hold the pipe open after it.
             if self._process.poll() is not None:
-                ended_at = ended_at or monotonic()
-                if monotonic() > ended_at + 1:
+                ended_at = ended_at or ticks()
+                if ticks() > ended_at + 1:
                     raise EOFError
         raise TimeoutError
 

@@ -5,11 +5,11 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from queue import SimpleQueue
 from threading import Lock, Thread
-from time import monotonic
 
 from pytest_memeval.adapters.wire.codec import Malformed, Message, take
 from pytest_memeval.adapters.wire.protocol import NO_SESSION
 from pytest_memeval.adapters.wire.service import FAILED, MALFORMED, Service, failure
+from pytest_memeval.clock import ticks
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.calls import describe_error
 
@@ -64,9 +64,9 @@ class Clients:
         self._leaving = [one for one in (*self._leaving, seat) if one.thread.is_alive()]
 
     def _wait_for_leavers(self) -> None:
-        deadline = monotonic() + _CLOSING_SECONDS
+        deadline = ticks() + _CLOSING_SECONDS
         while self._leaving:
-            self._leaving.pop().thread.join(max(0, deadline - monotonic()))
+            self._leaving.pop().thread.join(max(0, deadline - ticks()))
 
 
 class _Seat:

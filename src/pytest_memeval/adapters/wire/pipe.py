@@ -10,12 +10,12 @@ from math import inf
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Lock
-from time import monotonic
 from typing import Any
 
 from pytest_memeval.adapters.wire.child import Child
 from pytest_memeval.adapters.wire.codec import Malformed, Message, dump_message, take
 from pytest_memeval.adapters.wire.protocol import B2, Noise, failure_of, load_reply
+from pytest_memeval.clock import ticks
 from pytest_memeval.contract import Refused, Scope, Unsupported
 from pytest_memeval.errors import EngineError
 from pytest_memeval.play.watchdog import TimeLimitReached
@@ -103,7 +103,7 @@ class Pipe:
         if child is None or child.stopped:
             raise EngineError(self._fault)
         limit = limit or self._launch.time_limit or inf
-        deadline = monotonic() + limit
+        deadline = ticks() + limit
         try:
             if "id" not in message:
                 child.send(dump_message(message))
