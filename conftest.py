@@ -1,12 +1,12 @@
 """Set-up that all of this project's tests share."""
 
 import os
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
-# pytester forgets what a run in this process imports. numpy cannot be imported twice, and httpx
-# would not know the exceptions of a second httpcore.
-import httpcore  # noqa: F401
-import numpy  # noqa: F401
 import pytest
 from hypothesis import settings
 
@@ -38,6 +38,23 @@ def engine_environment():
     """Finds the virtual environment in which a real engine is installed."""
     folder = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()
     return lambda name: _require(folder / name, f"run `tests/environments/install {name}`")
+
+
+@cache
+def _import_everything():
+    ours = walk_packages(import_module("pytest_memeval").__path__, "pytest_memeval.")
+    for name in [*(module.name for module in ours), "bm25s", "filelock", "httpcore", "numpy"]:
+        # An optional package may be missing.
+        with suppress(ImportError):
+            if not name.endswith("__main__"):
+                import_module(name)
+
+
+@pytest.fixture(autouse=True)
+def _imported_beforehand(request):
+    """pytester forgets what a run in this process imports. Twice is slow, and splits classes."""
+    if "pytester" in request.fixturenames:
+        _import_everything()
 
 
 @pytest.fixture(autouse=True)

@@ -4,13 +4,6 @@ from textwrap import dedent
 
 import pytest
 
-import pytest_memeval.api.memory.session
-
-# Loaded here, so that each in-process run need not import them again.
-import pytest_memeval.plugin.activation
-import pytest_memeval.plugin.controller
-import pytest_memeval.shrink  # noqa: F401
-
 ENGINES = """
 import pytest
 from tests.api import engines

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 from importlib import import_module
-from pkgutil import walk_packages
 
 from pytest_memeval.cli.main import main
 from pytest_memeval.models.prompt_texts import ABSTENTION
@@ -53,14 +52,10 @@ def as_toml(value):
 
 @cache
 def import_beforehand():
-    """An in-process run forgets what it imported. Twice is slow, and splits exception classes."""
-    for name in ("bm25s", "genai_prices", "nltk.stem.porter"):
+    """The packages that only runs with models need, which pytester would forget after each."""
+    for name in ("genai_prices", "nltk.stem.porter"):
         import_module(name)
     import_module("openai").OpenAI(api_key="none", base_url="http://127.0.0.1").close()
-    for part in ("plugin", "run", "report", "scoring", "suites"):
-        package = import_module(f"pytest_memeval.{part}")
-        for module in walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
 
 
 @dataclass

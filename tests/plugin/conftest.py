@@ -1,10 +1,5 @@
 import pytest
 
-# Loaded here, so that each in-process run need not import them again.
-import pytest_memeval.adapters.bm25
-import pytest_memeval.plugin.activation
-import pytest_memeval.plugin.controller
-import pytest_memeval.suites.scenarios.files  # noqa: F401
 from tests.plugin.repo import Repo
 
 

@@ -25,7 +25,7 @@ def load(name, data=None, tier=None, profile="default", top_k=None, budget=None,
         budget=budget,
         options=options,
     )
-    return import_module(f"pytest_memeval.suites.shared.{name}").load(request)
+    return import_module(f"pytest_memeval.suites.{name}.loader").load(request)
 
 
 def run(suite, adapter, uncut=False):
