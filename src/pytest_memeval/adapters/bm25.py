@@ -60,7 +60,7 @@ class _Shelf:
         self._index: Any = None
 
     def add(self, item: Evidence) -> None:
-        if terms := _terms(item.text):
+        if terms := terms_of(item.text):
             self.items.append(item)
             self._terms.append(terms)
             self._index = None
@@ -71,7 +71,7 @@ class _Shelf:
         if self._index is None:
             self._index = bm25s.BM25(**_SETTINGS)
             self._index.index(self._terms, show_progress=False)
-        known = [term for term in _terms(text) if term in self._index.vocab_dict]
+        known = [term for term in terms_of(text) if term in self._index.vocab_dict]
         if not known:
             return []
         scores = self._index.get_scores(known)
@@ -80,7 +80,7 @@ class _Shelf:
         return [self.items[place] for place in best[scores[best] > 0].tolist()]
 
 
-def _terms(text: str) -> list[str]:
+def terms_of(text: str) -> list[str]:
     return [term for term in _TERM.findall(text.casefold()) if term not in _STOPWORDS]
 
 

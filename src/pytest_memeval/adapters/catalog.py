@@ -10,7 +10,7 @@ class Builtin(NamedTuple):
     # "MODULE:FUNCTION", below `pytest_memeval.adapters`. The function is an EngineOpener.
     opener: str
     summary: str
-    # A top-level module that must be importable, our extra that brings it, and the arguments
+    # A module that must be importable, our extra that brings it, and the arguments
     # of `pip install` that bring it directly.
     module: str | None = None
     extra: str | None = None
@@ -19,7 +19,7 @@ class Builtin(NamedTuple):
     unless: str | None = None
     # A program that must be on the PATH.
     program: str | None = None
-    # Keys of [engines.NAME] that have no default.
+    # Keys of [engines.NAME] that have no default. "a or b" needs one of the two.
     settings: tuple[str, ...] = ()
     # Whether it also needs the key `llm`, unless `infer` is false.
     infers: bool = False
@@ -111,6 +111,40 @@ BUILTIN_ENGINES = {
         settings=("llm",),
     ),
     "memobase": Builtin("engines.memobase:open_memobase", "a Memobase server", settings=("url",)),
+    "atomicmemory": Builtin(
+        "engines.atomicmemory:open_atomicmemory", "an AtomicMemory server", settings=("url",)
+    ),
+    "prme": Builtin(
+        "engines.prme:open_prme",
+        "prme, without extraction",
+        module="prme",
+        extra="prme",
+        packages="prme",
+        settings=("embedder",),
+    ),
+    "adk": Builtin(
+        "engines.adk:open_adk",
+        "Google ADK's InMemoryMemoryService",
+        module="google",
+        extra="adk",
+        packages="google-adk",
+    ),
+    "autogen": Builtin(
+        "engines.autogen:open_autogen",
+        "AutoGen's ChromaDBVectorMemory",
+        module="autogen_ext",
+        extra="autogen",
+        packages="'autogen-ext[chromadb]'",
+        settings=("embedder",),
+    ),
+    "mcp": Builtin(
+        "mcp.opening:open_mcp",
+        "any MCP memory server",
+        module="mcp",
+        extra="mcp",
+        packages="mcp",
+        settings=("command",),
+    ),
 }
 
 # The start of an engine's name -> its opener.

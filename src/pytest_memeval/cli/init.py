@@ -91,9 +91,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=Path("tests", "memory"),
         help="for conftest.py (default: %(default)s)",
     )
+    parser.add_argument(
+        "--mcp",
+        nargs="?",
+        const="",
+        metavar="SERVER",
+        help="draft the settings for the MCP server with this command or URL, and no conftest.py",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.mcp is not None:
+        return _run_for_mcp(arguments.mcp.strip())
     name = _checked(arguments.name)
     conftest = arguments.folder.expanduser() / "conftest.py"
     wrote_conftest = _create(conftest, _CONFTEST.replace("ENGINE_NAME", name))
@@ -108,6 +117,26 @@ def run(arguments: argparse.Namespace) -> int:
         f"\nPut your engine's calls in {conftest}, check the adapter, then test the engine:\n"
         f"  pytest memeval --memeval-sut={name} --memeval-suite=conformance\n"
         f"  pytest memeval --memeval-sut={name}"
+    )
+    return 0
+
+
+def _run_for_mcp(server: str) -> int:
+    from pytest_memeval.cli.init_mcp import drafted
+
+    table = drafted(server)
+    settings = Path("pyproject.toml")
+    if _has_tool_table(settings):
+        table = table.replace("[engines.mcp", "[tool.memeval.engines.mcp")
+    elif not os.path.lexists(settings := Path("memeval.toml")):
+        _create(settings, f"{_SETTINGS}\n{table}")
+        table = ""
+    if table:
+        print(f"Kept {settings}, which exists already. Put this in it:\n\n{table}")
+    print(
+        "\nRead the draft, check it against the server, then test the server:\n"
+        "  pytest memeval --memeval-sut=mcp --memeval-suite=conformance\n"
+        "  pytest memeval --memeval-sut=mcp"
     )
     return 0
 

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pytest_memeval.adapters.bridges import bridged
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
-from pytest_memeval.adapters.memrank import bridged
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.adapters.wire.clients import Clients, OpenAdapter
 from pytest_memeval.adapters.wire.protocol import is_loopback

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
-from pytest_memeval.adapters.memrank import bridged
+from pytest_memeval.adapters.bridges import bridged
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.capabilities import check_adapter
@@ -38,7 +38,7 @@ def name_engines(suts: Sequence[str], controls: Sequence[str]) -> list[Engine]:
 
 
 def usable_adapter(candidate: object, description: str) -> object:
-    """`candidate`, or a bridge to it if it was written for memrank. Else an InputError."""
+    """`candidate`, or a bridge to it if it follows another interface. Else an InputError."""
     candidate = bridged(candidate)
     check_adapter(candidate, description)
     return candidate

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_memeval import InputError
-from pytest_memeval.adapters.memrank import bridged
+from pytest_memeval.adapters.bridges import bridged
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.errors import EngineError
 from tests.adapters.wire.support import (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain, zip_longest
 from typing import TypeVar
+from uuid import uuid4
 
 from pytest_memeval.contract import Event, Evidence, Fact
 
@@ -28,6 +29,11 @@ def escaped(name: str, forbidden: str) -> str:
     A hash would be simpler, but would hide an engine that confuses names that look alike.
     """
     return re.sub(rf"\+|{forbidden}", lambda found: f"+{ord(found[0]):x}+", name)
+
+
+def new_prefix() -> str:
+    """For the names of scopes, so that they are nobody else's and hold nothing yet."""
+    return f"memeval-{uuid4().hex[:8]}-"
 
 
 def interleaved(*rankings: Iterable[Evidence]) -> list[Evidence]:

@@ -1,7 +1,7 @@
 """Importing an engine that runs in this process."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module, metadata
 from typing import Any
@@ -31,6 +31,11 @@ def version_of(*distributions: str) -> str:
         except metadata.PackageNotFoundError:
             continue
     return "unknown"
+
+
+def is_one_of(engine: object, package: str, classes: Collection[str]) -> bool:
+    """Whether it is of one of a package's own classes. A subclass may behave otherwise."""
+    return type(engine).__module__.startswith(package) and type(engine).__name__ in classes
 
 
 @contextmanager

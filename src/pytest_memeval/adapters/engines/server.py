@@ -36,7 +36,7 @@ def _checked_url(url: str) -> str:
     return str(parsed).rstrip("/")
 
 
-def _checked_key(key: str) -> str:
+def checked_key(key: str) -> str:
     key = key.strip()
     if not (key.isascii() and key.isprintable()):
         raise ValueError("holds a character that no HTTP header can carry")
@@ -46,7 +46,7 @@ def _checked_key(key: str) -> str:
 
 class ServerOptions(Table):
     url: Annotated[str, AfterValidator(_checked_url)]
-    api_key: Annotated[str, AfterValidator(_checked_key)] | None = None
+    api_key: Annotated[str, AfterValidator(checked_key)] | None = None
 
 
 class ServerError(EngineError):

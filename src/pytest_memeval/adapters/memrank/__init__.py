@@ -1,4 +1,4 @@
-"""Engines written for memrank. Every adapter passes through `bridged`, so this imports little."""
+"""Engines written for memrank. Every adapter is checked for being one, so this imports little."""
 
 from __future__ import annotations
 
@@ -17,15 +17,6 @@ def is_memrank_engine(candidate: object) -> bool:
         return all(callable(getattr(candidate, name, None)) for name in names)
 
     return not isinstance(candidate, type) and has(*VERBS) and not has("reset", "query")
-
-
-def bridged(candidate: object) -> object:
-    """An adapter for a memrank engine. Anything else comes back as it is."""
-    if not is_memrank_engine(candidate):
-        return candidate
-    from pytest_memeval.adapters.memrank.bridge import Bridge
-
-    return Bridge(candidate)
 
 
 def open_memrank(request: EngineRequest) -> AbstractContextManager[object]:

@@ -27,7 +27,7 @@ class Web:
 
     def __init__(self, url: str, api_key: str | None, time_limit: float | None) -> None:
         self.shown = redact(url)
-        given = _parsed(url)
+        given = parsed_url(url)
         # httpx logs each URL, password and all.
         self._url = given.copy_with(userinfo=b"")
         self.path = self._url.path
@@ -95,7 +95,7 @@ def refuse_workers(reason: str) -> None:
         raise InputError(f"{reason}, so workers would erase each other's data. Run without -n.")
 
 
-def _parsed(url: str) -> httpx.URL:
+def parsed_url(url: str) -> httpx.URL:
     try:
         parsed = httpx.URL(url)
         parsed.host.encode("idna")

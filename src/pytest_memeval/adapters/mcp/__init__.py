@@ -1,0 +1,1 @@
+"""Any memory server that speaks the Model Context Protocol, from settings alone."""
