@@ -1,0 +1,1 @@
+"""Reading evidence: cutting it into statements, and telling what each says of a value."""
