@@ -4,12 +4,12 @@ import json
 from contextlib import closing
 
 import pytest
-from tests.answers.server import ModelServer
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.access import access_of, access_to
 from pytest_memeval.models.endpoint import Endpoint
 from pytest_memeval.models.settings import ModelSettings
+from tests.models.server import ModelServer
 
 KEY = "plum-9f27c1d04b6e"
 PROXY = "https://proxy.example/v1"

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from tests.answers.server import ModelServer, Reply, in_turn
 
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import cache_folder
@@ -12,6 +11,7 @@ from pytest_memeval.models.prices import require_price
 from pytest_memeval.models.reasoning import without_reasoning
 from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.models.usage import Tokens, tokens_of
+from tests.models.server import ModelServer, Reply, in_turn
 
 ANSWER = "A Zeltron 9."
 DOUBT = "Maybe it is Corvane 410, but no."

@@ -39,6 +39,9 @@ class FakeMemobase(ThreadingHTTPServer):
         self.users = {}
         # The start of a path -> the Failure that it gives.
         self.failures = {}
+        # As in its source, an event whose embedding failed is stored, and no search finds it.
+        self.embeds = True
+        self.unembedded = set()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -76,7 +79,8 @@ class FakeMemobase(ThreadingHTTPServer):
                 events = list(reversed(self._user(user).events.values()))
                 return {"events": events[: int(query.get("topk", 10))], "gists": []}
             case "GET", "users", "event", "search", user:
-                events = self._user(user).events.values()
+                stored = self._user(user).events.values()
+                events = [event for event in stored if event["id"] not in self.unembedded]
                 return {"events": _nearest(events, "event_data", "event_tip", query), "gists": []}
             case "GET", "users", "event_gist", "search", user:
                 gists = _gists(self._user(user))
@@ -90,7 +94,9 @@ class FakeMemobase(ThreadingHTTPServer):
                     raise Failure(404, f"Blob with id {blob} of user {user} not found")
                 return {k: v for k, v in self.users[user].blobs[blob].items() if k != "id"}
             case "POST", "users", "buffer", user, kind:
-                return _flush(self._user(user), kind, query)
+                results = _flush(self._user(user), kind, query)
+                self.unembedded |= {made["event_id"] for made in results if not self.embeds}
+                return results
             case "GET", "users", "buffer", "capacity", user, _:
                 return {"ids": [str(uuid4()) for _ in self._user(user).buffers[query["status"]]]}
             case "GET" | "DELETE", "users", user:
@@ -186,7 +192,8 @@ def _nearest(items, part, field, query):
 
     scored = [{**item, "similarity": similarity(item)} for item in items]
     scored.sort(key=lambda item: -item["similarity"])
-    return [item for item in scored if item["similarity"] >= 0.2][: int(query.get("topk", 10))]
+    least = float(query.get("similarity_threshold", 0.2))
+    return [item for item in scored if item["similarity"] >= least][: int(query.get("topk", 10))]
 
 
 def _context(user):

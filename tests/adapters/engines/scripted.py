@@ -27,6 +27,10 @@ def script(request):
         if found := re.search(pattern, asked, re.DOTALL):
             reply = make(found)
             break
+    return chat(reply)
+
+
+def chat(reply):
     text = reply if isinstance(reply, str) else json.dumps(reply)
     message = {"role": "assistant", "content": text}
     return _raw(choices=[{"index": 0, "message": message, "finish_reason": "stop"}])

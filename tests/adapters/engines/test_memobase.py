@@ -98,6 +98,13 @@ def test_such_a_failure_is_never_scored_as_a_miss(server):
     assert server.users == {}
 
 
+def test_an_event_with_no_embedding_is_an_error(server, adapter):
+    tell(adapter, *(event("Thanks.") for _ in range(12)))
+    server.embeds = False
+    with pytest.raises(EngineError, match="no embedding"):
+        tell(adapter, event("I work at Brindle."))
+
+
 def test_a_server_that_cannot_search_is_refused_at_the_start(server):
     server.failures["/users/event/search"] = Failure(501, "Event embedding is not enabled")
     opened = open_engine("memobase", {"url": server.url, "api_key": KEY})

@@ -25,7 +25,7 @@ from tests.adapters.engines.said import (
     tell,
     texts,
 )
-from tests.adapters.engines.scripted import CHATTER, script
+from tests.adapters.engines.scripted import CHATTER, chat, script
 from tests.models.server import Reply
 
 LIGHT = ["mem0", "hotmemory", "langgraph"]
@@ -230,6 +230,15 @@ def test_a_failed_model_call_is_an_error(subject, adapter, model):
             ask(adapter, "What is unheard of?")
     finally:
         model.script = script
+
+
+def test_a_reply_that_the_engine_cannot_parse_is_an_error(subject, adapter, model, monkeypatch):
+    if subject.label not in ("mem0", "a_mem", "memoryos"):
+        pytest.skip("this engine has no chat model in the process, or raises by itself")
+    prose = chat("Sorry, {no JSON} today.")
+    monkeypatch.setattr(model, "script", lambda r: script(r) if "embed" in r.path else prose)
+    with pytest.raises(EngineError, match="failed, and went on"):
+        adapter.ingest([event(f"Never parsed, part {n}.") for n in range(12)])
 
 
 def test_stays_off_the_network_and_out_of_home(subject, adapter, proxy):

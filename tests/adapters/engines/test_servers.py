@@ -1,5 +1,7 @@
 """What is particular to Hindsight and EverOS, against the real servers."""
 
+from dataclasses import replace
+
 import httpx
 import pytest
 
@@ -8,7 +10,7 @@ from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.errors import EngineError, InputError
 from tests.adapters.engines import servers
 from tests.adapters.engines.said import DECEMBER, KIT, ask, event, request, tell, texts
-from tests.adapters.engines.scripted import script
+from tests.adapters.engines.scripted import chat, script
 from tests.models.server import Reply
 
 pytestmark = pytest.mark.heavy
@@ -47,6 +49,63 @@ def test_a_model_that_fails_behind_the_server_is_an_error(bench, engine, model):
         finally:
             model.script = script
             adapter.reset()
+
+
+def scripted_but(step, change):
+    """The usual script, but `change` gets the replies to prompts that hold `step`."""
+
+    def changed(asked):
+        is_step = "embeddings" not in asked.path and step in asked.prompt
+        return change(script(asked)) if is_step else script(asked)
+
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("engine", "step", "options", "message"),
+    [
+        ("hindsight", "### New facts", {}, "consolidation failed for .*Drumlow"),
+        ("everos", "EPISODE_TEXT", {"facts_timeout": 3}, "no atomic facts"),
+    ],
+)
+def test_a_background_step_that_fails_is_an_error(
+    bench, model, monkeypatch, engine, step, options, message
+):
+    with bench.open(engine, **options) as adapter:
+        monkeypatch.setattr(model, "script", scripted_but(step, lambda _: Reply(status=400)))
+        with pytest.raises(EngineError, match=message):
+            tell(adapter, event("I work at Drumlow."))
+        adapter.reset()
+
+
+def test_everos_waits_for_its_facts(bench, model, monkeypatch):
+    def slowly(reply):
+        fact = reply.raw.replace(b"I work at Drumlow.", b"Kit keeps quokkas.")
+        return replace(reply, raw=fact, delay=6)
+
+    with bench.open("everos") as adapter:
+        monkeypatch.setattr(model, "script", scripted_but("EPISODE_TEXT", slowly))
+        before = len(model.requests)
+        tell(adapter, event("I work at Drumlow."))
+        embedded = [asked.body.get("input") for asked in model.requests[before:]]
+        assert "quokkas" in str(embedded)
+
+
+def test_everos_gives_top_k_episodes_of_many_facts(bench, model, monkeypatch):
+    facts = [f"Invoice for cement, part {n}." for n in range(4)]
+    many = {"atomic_facts": {"time": "then", "atomic_fact": facts}}
+    with bench.open("everos") as adapter:
+        monkeypatch.setattr(model, "script", scripted_but("EPISODE_TEXT", lambda _: chat(many)))
+        tell(adapter, *(event(f"Bill {n} was paid.") for n in range(6)))
+        assert len(ask(adapter, "Invoice for cement", top_k=5)) == 5
+
+
+def test_hindsight_gives_top_k_long_items(bench):
+    with bench.open("hindsight", infer=False) as adapter:
+        numbers = " ".join(map(str, range(1000, 1500)))
+        adapter.ingest([event(f"Invoice {n} for cement lists {numbers}") for n in range(12)])
+        assert len(ask(adapter, "Which invoice is for cement?", top_k=10)) == 10
+        adapter.reset()
 
 
 def test_hindsight_keeps_none_of_our_banks(bench, hindsight):

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
+from unittest.mock import patch
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
 from pytest_memeval.adapters.engines.mapping import not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
+from pytest_memeval.adapters.engines.swallowed import raising_logged, raising_printed
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request
 from pytest_memeval.errors import EngineError
@@ -58,12 +60,14 @@ class AMem:
     def ingest(self, events: Sequence[Event | Fact]) -> None:
         for event in not_blank(events):
             self._notes[event.id], self._used = event, True
-            with self._gateway.watched():
+            with self._gateway.watched(), self._guarded():
                 self._system.add_note(verbatim(event).text, time=_stamp(event), id=event.id)
 
     def write(self, fact: Fact) -> None:
         old = next((note for note, told in self._notes.items() if told.id == fact.supersedes), None)
-        if old and self._system.update(old, content=fact.text, timestamp=_stamp(fact)):
+        with self._guarded():
+            updated = old and self._system.update(old, content=fact.text, timestamp=_stamp(fact))
+        if old and updated:
             self._notes[old] = fact
         else:
             self.ingest([fact])
@@ -71,7 +75,8 @@ class AMem:
     def query(self, query: Query) -> list[Evidence]:
         if not query.text.strip():
             return []
-        found = self._system.search_agentic(query.text, query.top_k)
+        with self._guarded():
+            found = self._system.search_agentic(query.text, query.top_k)
         if self._notes and not found:
             # It has no threshold, so this is how it reports an exception.
             raise EngineError("a_mem: the search failed. A-Mem's log has the reason.")
@@ -100,7 +105,7 @@ class AMem:
                 "Superseding a fact: the adapter finds its note and calls `update`.",
             ],
             "left_out": [
-                "Scopes and restarts: the authors' code keeps one collection in each process.",
+                "Scopes and restarts: the authors' code has one collection, emptied at its start.",
                 "As-of queries and expiry: a note's time is only a stored string.",
             ],
         }
@@ -108,7 +113,10 @@ class AMem:
     def _open(self) -> None:
         self._folder, self._used = next(self._folders), False
         url = self._options.llm.base_url
-        with environment({**_QUIET, **({"OPENAI_BASE_URL": url} if url else {})}):
+        with (
+            environment({**_QUIET, **({"OPENAI_BASE_URL": url} if url else {})}),
+            self._own_store(),
+        ):
             self._system = self._system_class(
                 model_name=self._options.local_embedder,
                 llm_backend="openai",
@@ -117,6 +125,27 @@ class AMem:
                 **({"storage_path": str(self._folder)} if self._is_fork else {}),
             )
         self._system.llm_controller.llm.client = self._gateway.client
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with (
+            raising_logged("a_mem", "agentic_memory.memory_system"),
+            raising_printed("a_mem", "Error analyzing content"),
+            self._own_store(),
+        ):
+            yield
+
+    @contextmanager
+    def _own_store(self) -> Iterator[None]:
+        """The authors' code takes the process's in-memory Chroma, and erases all that it holds."""
+        chromadb = import_for("a_mem", "chromadb")
+
+        def client(*_: object, **__: object) -> Any:
+            settings = chromadb.Settings(allow_reset=True, anonymized_telemetry=False)
+            return chromadb.PersistentClient(str(self._folder), settings)
+
+        with patch.multiple(chromadb, Client=client, EphemeralClient=client):
+            yield
 
     def _read(self, ids: Sequence[str]) -> list[Evidence]:
         return [

@@ -4,10 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import count
-from time import sleep
+from time import monotonic, sleep
 from typing import Any
 from uuid import uuid4
+
+from pydantic import Field
 
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
 from pytest_memeval.adapters.engines.server import Server, ServerOptions, wait_until
@@ -20,12 +23,22 @@ _MESSAGES_PER_CALL = 500
 _MOST_ITEMS = 100
 # A flush returns before the index has even noticed the new episodes.
 _QUIET_SECONDS = 1.0
+# Up to so many of an episode's atomic facts each take one of a search's places.
+_PLACES_PER_EPISODE = 3
+# The facts come from the same model as the episodes, with retries, so its pace sets the wait.
+_FLUSHES_TO_WAIT = 5
+
+
+class Options(ServerOptions):
+    # Seconds to wait for an episode's atomic facts. 0 is for a server that extracts none.
+    facts_timeout: float = Field(60, ge=0)
 
 
 class EverOS:
     features = frozenset({"as_of", "scopes", "source_ids"})
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, options: Options) -> None:
+        self._patience = options.facts_timeout
         self._server = server
         self.reset()
         health = server.call("GET", "/health")
@@ -39,6 +52,8 @@ class EverOS:
         self._project = uuid4().hex
         # A session id is all that an episode keeps of where it came from.
         self._sessions: dict[str, tuple[str, ...]] = {}
+        # The sessions whose atomic facts have not been seen yet.
+        self._awaited: dict[str, Scope] = {}
 
     def ingest(self, events: Sequence[Event]) -> None:
         if not (events := not_blank(events)):
@@ -46,9 +61,13 @@ class EverOS:
         session = uuid4().hex
         self._sessions[session] = tuple(event.id for event in events)
         messages = [_message(event) for event in events]
+        began = monotonic()
         for start in range(0, len(messages), _MESSAGES_PER_CALL):
             self._post("add", session_id=session, messages=messages[start:][:_MESSAGES_PER_CALL])
         self._post("flush", session_id=session)
+        if self._patience:
+            self._patience = max(self._patience, _FLUSHES_TO_WAIT * (monotonic() - began))
+            self._awaited[session] = events[0].scope
 
     def query(self, query: Query) -> list[Evidence]:
         if not query.text.strip():
@@ -57,10 +76,10 @@ class EverOS:
             "search",
             user_id=_user(query.scope),
             query=query.text,
-            top_k=min(query.top_k, _MOST_ITEMS),
+            top_k=min(query.top_k * _PLACES_PER_EPISODE, _MOST_ITEMS),
             filters={"timestamp": {"lte": _milliseconds(query.as_of)}} if query.as_of else None,
         )
-        return [self._evidence(episode) for episode in found["episodes"]]
+        return [self._evidence(episode) for episode in found["episodes"][: query.top_k]]
 
     def export(self, request: Request) -> Iterator[Evidence]:
         for number in count(1):
@@ -71,6 +90,9 @@ class EverOS:
 
     def settle(self) -> None:
         wait_until(self._stays_idle)
+        for session, scope in self._awaited.items():
+            wait_until(partial(self._has_facts, session, scope, monotonic() + self._patience))
+        self._awaited.clear()
 
     def metadata(self) -> dict[str, object]:
         return {
@@ -87,7 +109,6 @@ class EverOS:
                 "Explicit writes, forgetting and expiry: the server has no route for them.",
                 "Consolidation: its trigger would also rewrite other people's memories.",
                 "Profiles, which are not ranked with the episodes.",
-                "Waiting for atomic facts: no route tells when their extraction has ended.",
                 TWO_ROLES,
             ],
         }
@@ -111,6 +132,25 @@ class EverOS:
         if self._failures > before or not index["healthy"]:
             raise EngineError(f"everos: its index is failing: {json.dumps(index)}")
         return True
+
+    def _has_facts(self, session: str, scope: Scope, deadline: float) -> bool:
+        """No route tells how their extraction went, but a search with room to spare gives them."""
+        found = self._post(
+            "search",
+            user_id=_user(scope),
+            query="What was said?",
+            top_k=_MOST_ITEMS,
+            filters={"session_id": session},
+        )
+        facts = [len(episode["atomic_facts"]) for episode in found["episodes"]]
+        if all(facts) or sum(facts) >= _MOST_ITEMS - _PLACES_PER_EPISODE:
+            return True
+        if self._stays_idle() and monotonic() > deadline:
+            raise EngineError(
+                f"everos: an episode has no atomic facts after {self._patience:.0f} s. Check the "
+                "server's chat model, or raise `facts_timeout` under [engines.everos]."
+            )
+        return False
 
     def _evidence(self, episode: Any) -> Evidence:
         return Evidence(
@@ -147,8 +187,8 @@ def _message(event: Event) -> dict[str, object]:
 
 @contextmanager
 def open_everos(request: EngineRequest) -> Iterator[object]:
-    options = read_table(ServerOptions, request.options, "settings table [engines.everos]")
+    options = read_table(Options, request.options, "settings table [engines.everos]")
     with closing(Server("everos", options)) as server:
         with server.first_calls(request):
-            adapter = EverOS(server)
+            adapter = EverOS(server, options)
         yield adapter

@@ -18,11 +18,11 @@ from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope, Unsupported
 from pytest_memeval.errors import EngineError
 from pytest_memeval.tables import read_table
+from pytest_memeval.text import one_line
 
 _PAGE = 100
-# Hindsight has no top-k: this, its default, bounds the size of a reply.
-_RECALL_TOKENS = 4096
-_TOKENS_PER_ITEM = 400
+# Hindsight has no top-k, and leaves out what does not fit its tokens. The adapter cuts the list.
+_RECALL_TOKENS = 10**9
 # The retain strategy of an explicit write.
 _EXACT = "memeval-exact"
 
@@ -77,7 +77,7 @@ class Hindsight:
         body = {
             "query": query.text,
             "query_timestamp": query.now.isoformat(),
-            "max_tokens": max(_RECALL_TOKENS, query.top_k * _TOKENS_PER_ITEM),
+            "max_tokens": _RECALL_TOKENS,
             # By default the source facts are cut short, and observations lose their source ids.
             "include": {"source_facts": {"max_tokens": -1}, "entities": None},
         }
@@ -120,6 +120,12 @@ class Hindsight:
             if failed := self._operations(bank, "failed"):
                 reason = failed[0].get("error_message")
                 raise EngineError(f"hindsight: a background operation failed: {reason}")
+            # A consolidation whose model calls failed still ends as "completed".
+            if stuck := next(self._listed(bank, consolidation_state="failed"), None):
+                raise EngineError(
+                    f"hindsight: consolidation failed for {one_line(stuck['text'], 80)!r}. "
+                    "Check the server's chat model; its log has the reason."
+                )
 
     def usage(self) -> dict[str, int]:
         return dict(self._usage)
@@ -135,7 +141,7 @@ class Hindsight:
             else f"with {extraction} extraction",
             "settings": {name: self._config.get(name) for name in settings},
             "emulated": [
-                "Top-k: Hindsight limits a reply by tokens, so the adapter cuts the list.",
+                "Top-k: Hindsight limits a reply by tokens, so the adapter asks for all and cuts.",
                 "Superseding a fact: the adapter marks its memories as invalidated.",
             ],
             "left_out": [

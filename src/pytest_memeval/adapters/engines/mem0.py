@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from copy import deepcopy
 from datetime import UTC, datetime
 from importlib.util import find_spec
@@ -14,6 +14,7 @@ from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
+from pytest_memeval.adapters.engines.swallowed import raising_logged
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.errors import suggest
@@ -88,7 +89,7 @@ class Mem0:
         filters: dict[str, object] = {"user_id": _user(query.scope)}
         if query.as_of:
             filters["event_time"] = {"lte": query.as_of.timestamp()}
-        with self._gateway.watched():
+        with self._gateway.watched(), _raising():
             # A reranker in `config` is used only if asked for. Without one, this does nothing.
             found = self._memory.search(query.text, filters=filters, top_k=query.top_k, rerank=True)
         return [_evidence(item) for item in found["results"]]
@@ -160,12 +161,17 @@ class Mem0:
     def _add(self, told: Event | Fact, role: str, infer: bool) -> None:
         self._users.add(user := _user(told.scope))
         message = {"role": role, "content": verbatim(told).text}
-        with self._gateway.watched():
+        with self._gateway.watched(), _raising():
             self._memory.add([message], user_id=user, metadata=_metadata(told), infer=infer)
 
     def _listed(self, scope: Scope, **filters: str) -> Any:
         found = self._memory.get_all(filters={"user_id": _user(scope), **filters}, top_k=_ALL)
         return found["results"]
+
+
+def _raising() -> AbstractContextManager[None]:
+    # An extraction that cannot be parsed stores nothing, and a reranker that fails is left out.
+    return raising_logged("mem0", "mem0.memory.main", "Failed to embed|Reranking failed")
 
 
 def _user(scope: Scope) -> str:

@@ -10,10 +10,13 @@ from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, interl
 from pytest_memeval.adapters.engines.server import Server, ServerError, ServerOptions
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.errors import EngineError
 from pytest_memeval.tables import read_table
 
 # The list of events has no paging.
 _ALL = 100_000
+# Below any cosine, so that only an event with no embedding is not found.
+_ANY_SIMILARITY = -2
 
 
 class Memobase:
@@ -55,6 +58,7 @@ class Memobase:
                 if result["event_id"]:
                     path = f"/users/event/{user}/{result['event_id']}"
                     self._paths[event.scope, event.id].append(path)
+                    self._check_embedded(user, result["event_id"], event.text)
 
     def write(self, fact: Fact) -> None:
         user = self._user(fact.scope)
@@ -124,8 +128,22 @@ class Memobase:
         for path in self._paths.pop((scope, source_id), ()):
             self._call("DELETE", path, missing_ok=True)
 
-    def _search(self, user: str, text: str, top_k: int) -> Any:
-        return self._call("GET", f"/users/event/search/{user}", query=text, topk=top_k)["events"]
+    def _check_embedded(self, user: str, event_id: str, text: str) -> None:
+        """When its embedder fails, Memobase reports success and stores an event with no vector."""
+        if not any(map(str.isalnum, text)):
+            return
+        for top_k in (10, _ALL):
+            found = self._search(user, text[:200], top_k, similarity_threshold=_ANY_SIMILARITY)
+            if any(event["id"] == event_id for event in found):
+                return
+        raise EngineError(
+            "memobase: an event was stored with no embedding, so no search can find it. "
+            "Check the server's embedding model; its log has the reason."
+        )
+
+    def _search(self, user: str, text: str, top_k: int, **more: Any) -> Any:
+        path = f"/users/event/search/{user}"
+        return self._call("GET", path, query=text, topk=top_k, **more)["events"]
 
     def _events(self, user: str) -> Any:
         return self._call("GET", f"/users/event/{user}", topk=_ALL)["events"]

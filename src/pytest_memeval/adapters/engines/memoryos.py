@@ -11,6 +11,7 @@ from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, escaped, interleaved, not_blank
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
+from pytest_memeval.adapters.engines.swallowed import raising_printed
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
 from pytest_memeval.models.settings import ModelSettings
@@ -18,6 +19,10 @@ from pytest_memeval.tables import Table, read_table
 
 # MemoryOS drops an exchange that has an empty side.
 _SILENCE = "(nothing)"
+_FAILED = (
+    r"Error in (?:retrieval task|parallel|\w+ computation)|Error saving \w+ to"
+    r"|Warning: Could not parse multi-summary"
+)
 
 
 class Options(Table):
@@ -49,7 +54,14 @@ class MemoryOS:
         if not query.text.strip():
             return []
         with self._using(query.scope) as memory:
-            found = memory.retriever.retrieve_context(query.text, memory.user_id)
+            # Its defaults, unless they would give fewer than top-k.
+            memory.retriever.retrieval_queue_capacity = max(7, query.top_k)
+            found = memory.retriever.retrieve_context(
+                query.text,
+                memory.user_id,
+                top_k_sessions=max(5, query.top_k),
+                top_k_knowledge=max(20, query.top_k),
+            )
             return interleaved(
                 map(_exchange, found["retrieved_pages"]),
                 map(_exchange, reversed(memory.short_term_memory.get_all())),
@@ -106,7 +118,7 @@ class MemoryOS:
     @contextmanager
     def _using(self, scope: Scope) -> Iterator[Any]:
         # MemoryOS prints several lines at every call.
-        with redirect_stdout(StringIO()), self._gateway.watched():
+        with self._gateway.watched(), raising_printed("memoryos", _FAILED):
             if scope not in self._memories:
                 # It becomes a folder's name, on a file system that may ignore letter case.
                 name = escaped(scope.key, "[^a-z0-9_-]")
