@@ -1,5 +1,6 @@
 """Real engines, each in its own environment, with a scripted model and no other network."""
 
+import os
 import socketserver
 import threading
 from contextlib import ExitStack, contextmanager
@@ -72,7 +73,7 @@ class Bench:
             **({"HF_HOME": str(self.environment(engine) / "models")} if embeds_locally else {}),
             "HF_HUB_OFFLINE": "1",
             "MEMEVAL_CACHE_DIR": str(self.folders.mktemp("cache")),
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join([str(ROOT / "src"), str(ROOT)]),
         }
 
     @contextmanager
