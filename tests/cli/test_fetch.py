@@ -13,12 +13,14 @@ from filelock import FileLock
 
 from pytest_memeval import InputError
 from pytest_memeval.cli.main import main
+from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.suites.shared import download
-from pytest_memeval.suites.shared.sources import DATA_SETS
 from tests.suites.shared.support import SMOKE, load
 
 CONTENT = (SMOKE / "locomo.json").read_bytes()
-PINNED = dict(DATA_SETS)
+# Name of a data set -> its suite's table of them.
+TABLES = {name: one.data_sets for one in all_definitions().values() for name in one.data_sets}
+PINNED = {name: table[name] for name, table in TABLES.items()}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -54,7 +56,7 @@ def server(monkeypatch):
     server.url = f"http://127.0.0.1:{server.server_port}"
     for name, data_set in PINNED.items():
         files = (replace(f, url=f"{server.url}/{f.url.rpartition('/')[2]}") for f in data_set.files)
-        monkeypatch.setitem(DATA_SETS, name, replace(data_set, files=tuple(files)))
+        monkeypatch.setitem(TABLES[name], name, replace(data_set, files=tuple(files)))
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(download, "PAUSES", (0, 0))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -66,9 +68,9 @@ def server(monkeypatch):
 @pytest.fixture
 def target(server):
     """Makes the bundled sample the published LoCoMo, and gives its place in the cache."""
-    data_set = DATA_SETS["locomo"]
+    data_set = TABLES["locomo"]["locomo"]
     file = replace(data_set.files[0], sha256=sha256(CONTENT).hexdigest(), size=len(CONTENT))
-    DATA_SETS["locomo"] = replace(data_set, files=(file,))
+    TABLES["locomo"]["locomo"] = replace(data_set, files=(file,))
     return data_set.folder / file.name
 
 
@@ -183,12 +185,14 @@ def archive_of(files):
 
 
 def test_rhelm_unpacks_its_data_folder_and_nothing_else(server):
-    source, data_set = SMOKE / "rhelm", DATA_SETS["rhelm"]
+    source, data_set = SMOKE / "rhelm", TABLES["rhelm"]["rhelm"]
     files = {
         p.relative_to(source).as_posix(): p.read_bytes() for p in source.rglob("*") if p.is_file()
     }
     members = {name: sha256(content).hexdigest() for name, content in files.items()}
-    DATA_SETS["rhelm"] = replace(data_set, files=(replace(data_set.files[0], members=members),))
+    TABLES["rhelm"]["rhelm"] = replace(
+        data_set, files=(replace(data_set.files[0], members=members),)
+    )
     others = {"code.py": b"", "data/../../outside": b""}
     server.content = archive_of({f"data/{name}": data for name, data in files.items()} | others)
     server.faults = ["cut"]
@@ -204,4 +208,4 @@ def test_rhelm_unpacks_its_data_folder_and_nothing_else(server):
 def test_a_wrong_archive_leaves_no_data(server, content):
     server.content = content
     assert main(["fetch", "rhelm"]) == 1
-    assert DATA_SETS["rhelm"].fetched() is None
+    assert TABLES["rhelm"]["rhelm"].fetched() is None

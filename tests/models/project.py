@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 
 from pytest_memeval.cli.main import main
-from pytest_memeval.models.prompt_texts import ABSTENTION
+from pytest_memeval.scoring.answers.prompts import ABSTENTION
 
 CONTROLS = ["no_context", "gold_evidence", "full_transcript"]
 

@@ -8,7 +8,7 @@ import pytest
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.access import access_of, access_to
 from pytest_memeval.models.endpoint import Endpoint
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from tests.models.server import ModelServer
 
 KEY = "plum-9f27c1d04b6e"

@@ -12,8 +12,8 @@ from pytest_memeval.files import cache_folder
 from pytest_memeval.models.client import Meter, ModelError, Models
 from pytest_memeval.models.endpoint import OUTAGE_AFTER, key_of
 from pytest_memeval.models.prices import cost_of
-from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.scoring.answers.verdicts import yes_or_no
+from pytest_memeval.settings.models import ModelSettings, ModelsSettings
 from tests.models.server import Reply, embedding, in_turn
 
 KEY = "plum-9f27c1d04b6e"

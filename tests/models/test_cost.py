@@ -6,7 +6,7 @@ import pytest
 
 from pytest_memeval.models.bill import Bill
 from pytest_memeval.models.client import Meter, Models
-from pytest_memeval.models.settings import ModelSettings, ModelsSettings
+from pytest_memeval.settings.models import ModelSettings, ModelsSettings
 from pytest_memeval.text import count_tokens
 from tests.models.project import CONTROLS, competent
 from tests.models.server import Reply

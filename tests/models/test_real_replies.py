@@ -9,8 +9,8 @@ from pytest_memeval.files import cache_folder
 from pytest_memeval.models.client import Meter, ModelError, Models
 from pytest_memeval.models.prices import require_price
 from pytest_memeval.models.reasoning import without_reasoning
-from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.models.usage import Tokens, tokens_of
+from pytest_memeval.settings.models import ModelSettings, ModelsSettings
 from tests.models.server import ModelServer, Reply, in_turn
 
 ANSWER = "A Zeltron 9."

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.models.prompts import Prompt, judge_prompts
-from pytest_memeval.models.settings import identity, uses_models
+from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.models import uses_models
+from pytest_memeval.suites.prompts import judge_prompts, models_identity
 from pytest_memeval.tables import read_table
 
 MODEL = {"model": "m", "base_url": "http://127.0.0.1:1/v1", "api_key": "pear-31c9a7e0d2"}
@@ -17,7 +18,7 @@ def read(**values):
 
 def identity_of(**values):
     settings = read(**values)
-    return identity(settings.answer, settings.judge)
+    return models_identity(settings.answer, settings.judge)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_memeval.cases.gold import Gold
 from pytest_memeval.scoring.citations import Citations
-from pytest_memeval.scoring.retrieval_scores import retrieval_scores
+from pytest_memeval.scoring.formula import Formula
+from pytest_memeval.scoring.gold import Gold
+from pytest_memeval.suites.locomo import retrieval as locomo
+from pytest_memeval.suites.longmemeval import retrieval as longmemeval
 
 EVENTS = [f"e{number}" for number in range(24)]
 UNITS = {
@@ -16,15 +18,16 @@ UNITS = {
     "session": {event: f"s{number // 3}" for number, event in enumerate(EVENTS)},
 }
 CUTOFFS = (1, 3, 5, 10)
+OURS = Formula()
 
 golds = st.lists(st.sampled_from(EVENTS), min_size=1, max_size=6, unique=True)
 replies = st.lists(st.lists(st.sampled_from(EVENTS), max_size=4), max_size=10)
-formulas = st.sampled_from(["ours", "longmemeval", "locomo_official", "longmemeval_official"])
+formulas = st.sampled_from([OURS, longmemeval.USUAL, locomo.OFFICIAL, longmemeval.OFFICIAL])
 
 
-def scores_of(gold, items, formula="ours"):
+def scores_of(gold, items, formula=OURS):
     units = UNITS
-    if formula == "longmemeval_official":
+    if formula is longmemeval.OFFICIAL:
         # As its loader does: the other turns of an evidence session are a session of their own.
         sessions = {
             e: name + ("" if e in gold else ":noans") for e, name in UNITS["session"].items()
@@ -35,11 +38,10 @@ def scores_of(gold, items, formula="ours"):
         unit="turn",
         ids={unit: frozenset(names) for unit, names in named.items()},
         event_ids=tuple(gold),
-        formula=formula,
         candidates={"turn": 24, "session": 8},
         listed=named,
     )
-    return retrieval_scores(expected, Citations(items, "source_ids"), units, CUTOFFS[-1])
+    return formula.scores(expected, Citations(items, "source_ids"), units, CUTOFFS[-1])
 
 
 @given(golds, replies)

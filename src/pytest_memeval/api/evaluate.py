@@ -42,7 +42,7 @@ def evaluate(
     chosen = settings_from({**settings, "suite": names}, root, "evaluate()")
     given = adapter if isinstance(adapter, str) else name or type(adapter).__name__
     plan = make_plan(chosen, [given], root)
-    check_gate_settings(chosen, plan.suites)
+    check_gate_settings(plan)
     jobs = plan.jobs()
     for file in files:
         jobs += plan.jobs_of(plan.load_scenarios(root / file))

@@ -4,18 +4,13 @@ Ids, sessions and scopes here are the suite's own. The player swaps them for opa
 way to an adapter, and back. A scope's names survive as a suffix, so they must carry no label.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from pytest_memeval.cases.recording import Recording
+from pytest_memeval.cases.result import Score
 from pytest_memeval.contract import Event, Fact, Query, Request
-
-if TYPE_CHECKING:
-    from pytest_memeval.cases.gold import Gold
-    from pytest_memeval.suites.conformance.rules import Rule
-    from pytest_memeval.suites.scenarios.checks import Checks
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +96,17 @@ class Probe:
     ref: ProbeRef
     # Ids of the reads that it judges. The first is its question.
     reads: tuple[str, ...]
-    expect: Checks | Gold | Rule
+    # Whatever its case's scorer judges by.
+    expect: object
     # Optional methods and features without which it is unsupported.
     needs: frozenset[str] = frozenset()
+
+
+class Scorer(Protocol):
+    def score(
+        self, case: "Case", recording: Recording, probes: Sequence[Probe]
+    ) -> dict[str, Score]:
+        """Probe id -> its score. The engine has replied to each probe's question."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -112,6 +115,8 @@ class Case:
     # May be lazy, but must give the same steps each time it is iterated.
     steps: Iterable[Step]
     probes: tuple[Probe, ...]
+    # Needed as soon as a probe is scored.
+    scorer: Scorer | None = None
     # In a public benchmark, a read that no selected probe judges is left out.
     independent_reads: bool = False
     # For each unit of retrieval, such as "session": event id -> the id of its unit.

@@ -70,10 +70,9 @@ class Suite:
     protocols: Mapping[str, str] = field(default_factory=dict)
     # Each way in which this run departs from the benchmark's own protocol.
     departures: tuple[str, ...] = ()
+    # The same for the way in which the run's settings have questions answered.
+    answering_departures: tuple[str, ...] = ()
     # Stable code -> message.
     warnings: Mapping[str, str] = field(default_factory=dict)
     # Anything else for the report, as plain JSON: resolved options, licence, credit.
     details: Mapping[str, Any] = field(default_factory=dict)
-
-
-SuiteLoader = Callable[[SuiteRequest], Suite]

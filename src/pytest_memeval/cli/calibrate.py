@@ -8,23 +8,26 @@ from tempfile import TemporaryDirectory
 from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.models.bill import dollars
+from pytest_memeval.models.calls import Load
 from pytest_memeval.models.client import Meter, ModelError, Models
-from pytest_memeval.models.prompts import judge_prompts
-from pytest_memeval.models.settings import judge_model
-from pytest_memeval.run.estimate import Load, judging_load, price
+from pytest_memeval.run.estimate import price
 from pytest_memeval.scoring.answers.calibration import KINDS, Trial, trials
-from pytest_memeval.scoring.answers.judge import Judge, prompt_name
+from pytest_memeval.scoring.answers.judge import Judge
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.models import judge_model
+from pytest_memeval.suites.loading import all_definitions, definition_of
+from pytest_memeval.suites.prompts import judge_prompts
 from pytest_memeval.text import plural, printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    names = [name for name, suite in all_definitions().items() if suite.example]
     parser.add_argument(
         "--suite",
         type=str.lower,
-        choices=("locomo", "longmemeval", "rhelm", "beam"),
-        default="locomo",
-        help="whose judge prompt to try (default: locomo)",
+        choices=names,
+        default=names[0],
+        help="whose judge prompt to try (default: %(default)s)",
     )
     add_model_options(parser)
 
@@ -33,7 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
     _, settings = settings_of(arguments)
     if not settings.judge.enabled:
         raise InputError("The judge is switched off. Remove enabled = false from [judge].")
-    examples = list(trials(arguments.suite))
+    as_gold = definition_of(arguments.suite).example
+    assert as_gold
+    examples = list(trials(as_gold))
     model, prompts, meter = judge_model(settings.judge), judge_prompts(settings.judge), Meter()
     print(_introduction(settings, examples), flush=True)
     with TemporaryDirectory(prefix="memeval-") as folder:
@@ -44,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         def verdict(trial: Trial) -> bool | ModelError:
             try:
-                return judge.judge(trial.question, trial.gold, trial.answer).correct
+                return trial.gold.verdict(judge, trial.question, trial.answer).correct
             except ModelError as error:
                 return error
 
@@ -66,10 +71,10 @@ def _introduction(settings: Settings, examples: list[Trial]) -> str:
     model = judge_model(settings.judge)
     if model is None:
         return "Judge: the local one, which goes by shared words. Set [judge.model] for another."
-    prompts, name = judge_prompts(settings.judge), prompt_name(examples[0].gold)
+    prompts, name = judge_prompts(settings.judge), examples[0].gold.prompt_name
     load = Load()
     for trial in examples:
-        load.add(judging_load(trial.question, trial.gold, "phrase", prompts), 1)
+        load.add(trial.gold.judging_load(trial.question, "phrase", prompts), 1)
     cost = price(settings, model, load)
     if cost and cost > settings.max_cost:
         raise InputError(

@@ -9,9 +9,8 @@ from pytest_memeval.cases.result import SUT_ARM, Result
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import write_atomic
 from pytest_memeval.report.envelope.storage import REPORT_NAME, load_report
+from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.text import plural
-
-_SUITE = "longmemeval"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +23,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     path, output = arguments.report, arguments.output
-    results = [result for result in load_report(path).probes if result.suite == _SUITE]
+    formats = {name: one.hypothesis for name, one in all_definitions().items() if one.hypothesis}
+    results = [result for result in load_report(path).probes if result.suite in formats]
     if not results:
-        raise InputError(f"{path} has no results of {_SUITE}, whose format this command writes.")
+        names = " or ".join(formats)
+        raise InputError(f"{path} has no results of {names}, whose format this command writes.")
     for field in ("arm", "engine", "run"):
         results = _only(results, field, getattr(arguments, field), path)
     lines = [
-        json.dumps({"question_id": result.cluster, "hypothesis": result.answer}) + "\n"
+        json.dumps(formats[result.suite](result)) + "\n"
         for result in results
         if result.answer is not None
     ]

@@ -7,14 +7,16 @@ import time
 import httpx
 
 from pytest_memeval.errors import InputError, suggest
+from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.suites.shared.download import download, is_intact
-from pytest_memeval.suites.shared.sources import DATA_SETS, USUAL_SIZES, DataSet
+from pytest_memeval.suites.shared.sources import DataSet, find
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    usual = " ".join(f"{name} means {size}." for name, size in USUAL_SIZES.items())
+    known = _data_sets()
+    usual = " ".join(f"{n.partition(':')[0]} means {n}." for n, one in known.items() if one.usual)
     parser.add_argument(
-        "names", nargs="+", metavar="NAME", help=f"one of {', '.join(DATA_SETS)}. {usual}"
+        "names", nargs="+", metavar="NAME", help=f"one of {', '.join(known)}. {usual}"
     )
     parser.add_argument(
         "--mirror",
@@ -32,11 +34,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _data_sets() -> dict[str, DataSet]:
+    return {n: one for suite in all_definitions().values() for n, one in suite.data_sets.items()}
+
+
 def _data_set(name: str) -> DataSet:
-    key = name.strip().lower()
-    if found := DATA_SETS.get(USUAL_SIZES.get(key, key)):
+    known = _data_sets()
+    if found := find(name.strip().lower(), known):
         return found
-    raise InputError(f"There is no data set {name!r} to fetch. {suggest(name, DATA_SETS)}")
+    raise InputError(f"There is no data set {name!r} to fetch. {suggest(name, known)}")
 
 
 def _check_mirror(mirror: str) -> None:
@@ -65,10 +71,8 @@ def _fetch(data_set: DataSet, mirror: str | None) -> None:
         finally:
             meter.close()
         print(f"  Saved and checked: {target}")
-    if data_set.name == "locomo-audit":
-        print("  To apply it: --memeval-set suites.locomo.errata=true")
-    else:
-        print(f"  To run it: pytest memeval --memeval-sut=bm25 --memeval-suite={data_set.name}")
+    to_run = f"To run it: pytest memeval --memeval-sut=bm25 --memeval-suite={data_set.name}"
+    print(f"  {data_set.use or to_run}")
 
 
 class _Meter:

@@ -8,11 +8,11 @@ from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin, find_program
 from pytest_memeval.cases.case import Ingest, Step, Together, Write
-from pytest_memeval.cases.suite import TIERS, Suite
+from pytest_memeval.cases.suite import Suite
 from pytest_memeval.run.plan import make_plan
 from pytest_memeval.settings.load import load_settings, project_root, with_absolute_paths
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.catalog import BUILTIN_SUITES
+from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.text import count_tokens
 
 _ROW = "{:<24}{:>8}{:>9}{:>11}{:>13}"
@@ -48,8 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _bundled_suites(root: Path) -> Iterator[Suite]:
-    for name in BUILTIN_SUITES:
-        for tier in TIERS if name == "lifecycle" else ["smoke"]:
+    for name, definition in all_definitions().items():
+        for tier in definition.bundled_tiers:
             yield from make_plan(Settings(suite=[f"{name}:{tier}"]), [], root).suites
 
 

@@ -10,7 +10,6 @@ from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import RUNS_FOLDER
 from pytest_memeval.models.bill import CostLimit, dollars
-from pytest_memeval.models.settings import uses_models
 from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.report.render.terminal import scorecard
@@ -21,6 +20,7 @@ from pytest_memeval.run.rescore import StoredRun, open_stored_run
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
 from pytest_memeval.settings.load import with_absolute_paths
+from pytest_memeval.settings.models import uses_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

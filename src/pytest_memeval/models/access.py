@@ -11,8 +11,8 @@ from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.redact import redact, remember_secret
+from pytest_memeval.settings.models import ModelSettings
 
 OPENAI_URL = "https://api.openai.com/v1"
 # The openai client does not start without a key, and local servers take any.

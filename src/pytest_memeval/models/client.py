@@ -18,11 +18,11 @@ from pytest_memeval.models.meter import Meter, Use
 from pytest_memeval.models.prices import cost_of, require_price
 from pytest_memeval.models.reasoning import without_reasoning
 from pytest_memeval.models.replies import text_of, vectors_of
-from pytest_memeval.models.settings import ModelSettings, ModelsSettings
 from pytest_memeval.models.slots import Slots
 from pytest_memeval.models.threads import map_threads
 from pytest_memeval.models.truncation import check_whole
 from pytest_memeval.models.usage import Tokens, tokens_of
+from pytest_memeval.settings.models import ModelSettings, ModelsSettings
 from pytest_memeval.text import BYTES_PER_TOKEN, count_tokens, encodable
 
 __all__ = ["Meter", "Model", "ModelError", "Models"]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_memeval.models.settings import ModelsSettings
+from pytest_memeval.settings.models import ModelsSettings
 
 if TYPE_CHECKING:
     from pytest_memeval.models.client import Models

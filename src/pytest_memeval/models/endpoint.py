@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl
 
 from pytest_memeval.models.access import NO_KEY, access_of, custom_headers, is_openai
 from pytest_memeval.models.failures import error_in, status_of
-from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.redact import redact
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import one_line
 
 # After this many calls in a row have used up their retries, calls fail at once for a while.

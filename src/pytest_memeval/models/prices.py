@@ -9,7 +9,7 @@ from typing import Any
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.access import address_of, is_local
 from pytest_memeval.models.bill import dollars
-from pytest_memeval.models.settings import ModelSettings, Price
+from pytest_memeval.settings.models import ModelSettings, Price
 
 DEFAULT_MAX_COST = 50
 

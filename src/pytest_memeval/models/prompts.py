@@ -1,4 +1,4 @@
-"""Prompts: the built-in ones and users' files, their hashes, and filling their slots."""
+"""Prompts: filling their slots, their hashes, and users' files in their place."""
 
 import re
 from dataclasses import dataclass
@@ -8,8 +8,6 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.files import read_text
-from pytest_memeval.models.prompt_texts import JUDGE_PROMPTS, READER_PROMPT, STYLES
-from pytest_memeval.models.settings import AnswerSettings, JudgeSettings
 
 _LARGEST_FILE = 100_000
 _SLOT = re.compile(r"\{\{|\}\}|\{(\w*)\}")
@@ -50,33 +48,10 @@ def as_data(text: str) -> str:
     return _TAG.sub("&lt;", text)
 
 
-def reader_prompt(answer: AnswerSettings) -> Prompt:
-    built_in = Prompt(READER_PROMPT)
-    if answer.prompt is None:
-        return built_in
-    return _read(answer.prompt, built_in, needed=("memories", "question"))
-
-
-def reader_identity(answer: AnswerSettings) -> dict[str, dict[str, str]]:
-    """What fills the slot {style} shapes an answer as much as the prompt does."""
-    styles = Prompt("\n".join(STYLES.values()))
-    return {"reader": reader_prompt(answer).identity(), "styles": styles.identity()}
-
-
-def judge_prompts(judge: JudgeSettings) -> dict[str, Prompt]:
-    prompts = {name: Prompt(template) for name, template in JUDGE_PROMPTS.items()}
-    for name, path in judge.prompts.items():
-        if name not in prompts:
-            raise InputError(
-                f"settings table [judge.prompts]: unknown prompt {name!r}. {suggest(name, prompts)}"
-            )
-        prompts[name] = _read(path, prompts[name], needed=("response",))
-    return prompts
-
-
-def _read(path: Path, built_in: Prompt, needed: tuple[str, ...]) -> Prompt:
+def read_prompt(path: Path, built_in: Prompt, needed: tuple[str, ...]) -> Prompt:
+    """A user's file, in place of `built_in`."""
     template = read_text(path, limit=_LARGEST_FILE).removesuffix("\n")
-    # LongMemEval's own prompts have unnamed slots, in the order of ours.
+    # A benchmark's original prompt may have unnamed slots, in the order of ours.
     unnamed = iter(built_in.slots)
 
     def named(found: re.Match[str]) -> str:

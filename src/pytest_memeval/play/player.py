@@ -47,6 +47,12 @@ def play(
 ) -> Recording:
     """Play `case` for the probes in `wanted`, or all. An engine's fault goes in the recording."""
     player = Player(adapter, case.id, options)
+    with suppress(EngineError), player.session():
+        play_steps(player, case, wanted)
+    return player.recording
+
+
+def play_steps(player: "Player", case: Case, wanted: Collection[str] | None) -> None:
     capabilities = player.recording.capabilities
     reads = {
         read
@@ -54,13 +60,10 @@ def play(
         if (wanted is None or probe.ref.id in wanted) and probe.needs <= capabilities
         for read in probe.reads
     }
-    with suppress(EngineError), player.session():
-        # When every probe is unsupported, an ingest would be paid for in vain.
-        for step in case.steps if reads else ():
-            if case.independent_reads and isinstance(step, Ask) and step.id not in reads:
-                continue
+    # When every probe is unsupported, an ingest would be paid for in vain.
+    for step in case.steps if reads else ():
+        if not (case.independent_reads and isinstance(step, Ask) and step.id not in reads):
             player.play(step)
-    return player.recording
 
 
 class Player:

@@ -11,7 +11,6 @@ from pytest_memeval.cases.case import ProbeRef
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.errors import InputError, StopRun
-from pytest_memeval.models.settings import uses_models
 from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS, arguments
 from pytest_memeval.plugin.parcel import Parcel, detach
 from pytest_memeval.plugin.state import RunState
@@ -24,6 +23,7 @@ from pytest_memeval.run.checkpoint import Checkpoint, read_cases
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
 from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
+from pytest_memeval.settings.models import uses_models
 from pytest_memeval.text import one_line, plural, printable
 
 _LISTING_OPTIONS = ("collectonly", "showfixtures", "show_fixtures_per_test", "setuponly")
@@ -41,7 +41,7 @@ class Controller:
         self._checkpoint: Checkpoint | None = None
         self._is_new = True
         self._unread_files: set[str] = set()
-        check_gate_settings(state.plan.settings, state.plan.suites, run=state.suites_are_wanted)
+        check_gate_settings(state.plan, run=state.suites_are_wanted)
         state.excuses.load(partial=bool(self._selection or state.plan.samples))
         if not any(config.getoption(name, False) for name in _LISTING_OPTIONS):
             self._open_checkpoint()

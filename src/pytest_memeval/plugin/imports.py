@@ -1,7 +1,7 @@
 """Importing our own modules without pytest's rewriting of `assert`.
 
 pytest would compile each of them anew, and again in every run where it may not write bytecode,
-as in most containers. That takes longer than scoring all of LoCoMo.
+as in most containers. That takes longer than scoring a whole benchmark.
 """
 
 import sys

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,14 @@ from pytest_memeval.cases.own import OWN_SCENARIOS
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
-from pytest_memeval.models.settings import identity
 from pytest_memeval.redact import redact_data
 from pytest_memeval.run.engines import Engine, name_engines
 from pytest_memeval.run.sample import probe_ids, stratified_sample
 from pytest_memeval.settings.load import split_data
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.catalog import BUILTIN_SUITES, SUITES_WITHOUT_DATA
-from pytest_memeval.suites.loading import AddedSuites, load_suite, parse_choice
+from pytest_memeval.suites.catalog import BUILTIN_SUITES
+from pytest_memeval.suites.loading import AddedSuites, definition_of, load_suite, parse_choice
+from pytest_memeval.suites.prompts import models_identity
 
 # A suite as loaded for each run, in order.
 Repeats = Sequence[Suite]
@@ -53,6 +54,11 @@ class Plan:
     @property
     def controls(self) -> list[Engine]:
         return [engine for engine in self.engines if engine.arm != SUT_ARM]
+
+    @cached_property
+    def models(self) -> dict[str, Any]:
+        """What identifies the reader and the judge."""
+        return models_identity(self.settings.answer, self.settings.judge)
 
     def engine(self, name: str) -> Engine:
         return next(engine for engine in self.engines if engine.name == name)
@@ -123,7 +129,7 @@ class Plan:
             "budget": loaded.budget if loaded else settings.budget,
             "profile": settings.profile if loaded and loaded.kind == "benchmark" else None,
             "options": redact_data(settings.suites.get(suite, {})),
-            "models": identity(settings.answer, settings.judge),
+            "models": self.models,
         }
         plain: dict[str, Any] = json.loads(json.dumps(values))
         return plain
@@ -133,7 +139,7 @@ class Plan:
         return {
             "seed": self.settings.seed,
             "runs": self.settings.runs,
-            "models": identity(self.settings.answer, self.settings.judge),
+            "models": self.models,
             "suites": {
                 suite.name: {
                     "tier": suite.tier,
@@ -173,7 +179,7 @@ def make_plan(
     tiers = _chosen_tiers(settings.suite, added)
     data = _data_paths(settings.data, list(tiers), added)
     repeats = [
-        _load_repeats(_request(settings, root, name, tier, data.get(name)), settings.runs, added)
+        _load_repeats(_request(settings, root, name, tier, data.get(name)), settings, added)
         for name, tier in tiers.items()
     ]
     return Plan(
@@ -201,7 +207,7 @@ def _chosen_tiers(choices: Sequence[str], added: AddedSuites) -> dict[str, str |
 
 
 def _data_paths(entries: Sequence[str], chosen: list[str], added: AddedSuites) -> dict[str, Path]:
-    takers = [name for name in chosen if name not in SUITES_WITHOUT_DATA]
+    takers = [name for name in chosen if definition_of(name).takes_data]
     paths: dict[str, Path] = {}
     for name, path in map(split_data, entries):
         if name is not None:
@@ -239,14 +245,15 @@ def _request(
     )
 
 
-def _load_repeats(request: SuiteRequest, runs: int, added: AddedSuites) -> Repeats:
-    first = load_suite(request, added)
-    return [
-        load_suite(replace(request, seed=request.seed + run), added)
-        if run and first.seeded
-        else first
-        for run in range(runs)
-    ]
+def _load_repeats(request: SuiteRequest, settings: Settings, added: AddedSuites) -> Repeats:
+    departures = definition_of(request.name).answering_departures(settings.answer)
+
+    def load(run: int) -> Suite:
+        suite = load_suite(replace(request, seed=request.seed + run), added)
+        return replace(suite, answering_departures=departures)
+
+    first = load(0)
+    return [load(run) if run and first.seeded else first for run in range(settings.runs)]
 
 
 def _samples(settings: Settings, suites: Sequence[Suite]) -> dict[str, list[str]]:

@@ -8,18 +8,21 @@ from typing import Any
 from pytest_memeval.cases.job import Job, JobKey
 from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.errors import InputError
-from pytest_memeval.models.settings import identity
+from pytest_memeval.models.meter import Meter
+from pytest_memeval.play.stage import model_use
 from pytest_memeval.play.storage import unpack
 from pytest_memeval.redact import MASK
-from pytest_memeval.run.answering import Answering
 from pytest_memeval.run.checkpoint import read_cases, read_header
 from pytest_memeval.run.ledger import key_of
 from pytest_memeval.run.plan import Plan, make_plan
-from pytest_memeval.run.runner import STREAM_SUITE, Runner
+from pytest_memeval.run.runner import Runner
+from pytest_memeval.scoring.answers.answering import Answering
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.load import settings_from, split_data
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.suites.catalog import BUILTIN_SUITES
+from pytest_memeval.suites.loading import definition_of
+from pytest_memeval.suites.prompts import models_identity
 
 # The settings that say what was played. All others are today's, or have no part in a rescore.
 _PLAYED = ("split", "profile", "seed", "runs", "top_k", "budget", "engines")
@@ -57,12 +60,17 @@ class StoredRun:
         scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
         stored = {(r.id, r.arm): r for r in played.results} if self.keep_answers else None
         answering = Answering(
-            settings=self.plan.settings, models=runner.models, job=job, stored=stored
+            settings=self.plan.settings,
+            models=runner.models,
+            job=job,
+            judge_prompts=runner.judge_prompts,
+            meter=Meter(),
+            stored=stored,
         )
         results = answering.results(case, recording, scores)
         kept = [use for use in played.model_use if self.keep_answers and use.role == "reader"]
         return played.model_copy(
-            update={"results": results, "model_use": kept + answering.model_use()}
+            update={"results": results, "model_use": kept + model_use(answering.meter)}
         )
 
 
@@ -76,11 +84,12 @@ def open_stored_run(
         suites, engines, answered = then["suites"], then["engines"], then["models"]["answer"]
     except (KeyError, TypeError):
         raise InputError(f"{folder}: its checkpoint's first line is damaged. Run again.") from None
-    if STREAM_SUITE in suites:
-        raise InputError(
-            f"{folder} is a run of {STREAM_SUITE}, whose answers are stored in the memory as it "
-            "plays. It cannot be scored without the engine, so run it again."
-        )
+    for name in suites:
+        if why := definition_of(name).playing.why_not_rescored:
+            raise InputError(
+                f"{folder} is a run of {name}, {why}. "
+                "It cannot be scored without the engine, so run it again."
+            )
     values = {key: stored[key] for key in _PLAYED if key in stored} | _built_in_suites(stored)
     values |= {"judge": today.judge, "models": today.models, "max_cost": today.max_cost}
     values |= {"answer": _stored_answer(stored) if keep_answers else today.answer}
@@ -137,7 +146,7 @@ def _check_answers(
         raise InputError(
             f'{folder} does not hold the engine\'s own answers. Use mode = "harness", or run again.'
         )
-    now = identity(settings.answer, settings.judge)["answer"]
+    now = models_identity(settings.answer, settings.judge)["answer"]
     if keep_answers and now["prompts"] != then["prompts"]:
         raise InputError(
             f"The reader's prompt has changed since {folder} was run, so the report would name "

@@ -1,31 +1,28 @@
-"""Running one job: play the case, score it, and answer and judge if asked to."""
+"""Running one job: setting its stage, and handing that to its suite."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_memeval.adapters.controls import FullContext
 from pytest_memeval.cases.case import Case
 from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.recording import Recording
-from pytest_memeval.cases.result import CaseResult, ModelUse, Result, Score
-from pytest_memeval.models.current import sharing
-from pytest_memeval.models.settings import uses_models
-from pytest_memeval.play.player import PlayOptions, play
-from pytest_memeval.play.storage import pack
-from pytest_memeval.scoring.score import score_case
+from pytest_memeval.cases.result import CaseResult
+from pytest_memeval.models.prompts import Prompt
+from pytest_memeval.play.player import Player, PlayOptions
+from pytest_memeval.play.stage import Stage
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.models import uses_models
+from pytest_memeval.suites.loading import definition_of
+from pytest_memeval.suites.prompts import judge_prompts
 
 if TYPE_CHECKING:
     from pytest_memeval.models.client import Models
 
-# Its answers go back into the memory as it plays, so it has a runner of its own.
-STREAM_SUITE = "streammembench"
 ENGINES_WITH_MODELS = ("rag_raw", "rag_extracted")
 
 
@@ -51,63 +48,27 @@ class Runner:
 
         return Models(self.settings.models, self.folder, self.settings.max_cost)
 
-    def play_options(self, job: Job, adapter: object) -> PlayOptions:
-        return PlayOptions(
+    @cached_property
+    def judge_prompts(self) -> dict[str, Prompt]:
+        return judge_prompts(self.settings.judge)
+
+    def stage(self, job: Job, adapter: object) -> Stage:
+        options = PlayOptions(
             engine=job.engine,
             time_limit=self.settings.timeout or None,
             own_answers=self.settings.answer.mode == "sut",
             uncut=type(adapter) is FullContext,
         )
+        return Stage(
+            job=job,
+            player=Player(adapter, job.case.id, options),
+            settings=self.settings,
+            folder=self.folder,
+            watch=partial(self.watch, job),
+            models=lambda: self.models,
+            judge_prompts=lambda: self.judge_prompts,
+        )
 
     def run(self, job: Job, adapter: object) -> CaseResult:
         """Raises InputError for bad data and StopRun at a limit. All else is in the result."""
-        with sharing(lambda: self.models, job.run):
-            if job.suite.name == STREAM_SUITE:
-                from pytest_memeval.suites.streammembench.play import run_stream
-
-                return run_stream(self, job, adapter)
-            return self._run(job, adapter)
-
-    def _run(self, job: Job, adapter: object) -> CaseResult:
-        case = job.case.load()
-        wanted = {probe.id for probe in job.probes}
-        recording = play(self.watch(job, case), adapter, self.play_options(job, adapter), wanted)
-        return self.judge(job, case, recording)
-
-    def judge(self, job: Job, case: Case, recording: Recording) -> CaseResult:
-        wanted = {probe.id for probe in job.probes}
-        scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
-        results, model_use = self._answered(job, case, recording, scores)
-        return job.case_result(
-            results,
-            model_use=model_use,
-            capabilities=sorted(recording.capabilities),
-            metadata=recording.metadata,
-            timings=recording.timings,
-            cold=recording.cold,
-            usage=recording.usage,
-            refusals=list(recording.refusals.values()),
-            error=recording.error,
-            peak_memory=peak_memory(),
-            recording=pack(recording),
-        )
-
-    def _answered(
-        self, job: Job, case: Case, recording: Recording, scores: dict[str, Score]
-    ) -> tuple[list[Result], list[ModelUse]]:
-        if self.settings.answer.mode == "none":
-            return [job.result(probe, scores[probe.id]) for probe in job.probes], []
-        from pytest_memeval.run.answering import Answering
-
-        answering = Answering(settings=self.settings, models=self.models, job=job)
-        return answering.results(case, recording, scores), answering.model_use()
-
-
-def peak_memory() -> int | None:
-    """The most bytes that this process has held, where the system tells."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024
+        return definition_of(job.suite.name).playing.play(self.stage(job, adapter))

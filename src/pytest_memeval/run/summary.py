@@ -10,13 +10,13 @@ from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import SUT_ARM, CaseResult, ProbeIdentity, Result, Score
 from pytest_memeval.cases.suite import Suite
 from pytest_memeval.files import write_atomic
+from pytest_memeval.play.stage import peak_memory
 from pytest_memeval.report.compose.assembly import build_report
 from pytest_memeval.report.envelope.facts import RunFacts
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.storage import write_report
 from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.plan import Plan, digest
-from pytest_memeval.run.runner import peak_memory
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ def summarise(
         run_id=run_id,
         root=plan.root,
         settings=plan.settings,
+        models=plan.models,
         settings_hash=digest(plan.identity()),
         suites=[*plan.suites, *_own_scenarios(plan, selected)],
         samples=plan.samples,

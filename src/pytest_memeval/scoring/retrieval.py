@@ -1,14 +1,18 @@
 """Scoring a benchmark's questions by what the engine retrieved."""
 
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
+from dataclasses import dataclass
 
 from pytest_memeval.cases.case import Ask, Case, Ingest, Probe
-from pytest_memeval.cases.gold import Gold
 from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.contract import Event, Query
+from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
 from pytest_memeval.scoring.citations import Citations, Citer
-from pytest_memeval.scoring.retrieval_scores import retrieval_scores
+from pytest_memeval.scoring.formula import Formula
+from pytest_memeval.scoring.gold import Gold
+from pytest_memeval.scoring.gold_check import GoldCheck
+from pytest_memeval.scoring.score import unscorable
 from pytest_memeval.text import count_tokens, plural, shorten
 
 _MOST_TOLD = 5
@@ -21,21 +25,48 @@ _WARNINGS = {
     "so its retrieval figures are null. Return `source_ids`, or judge answers with a reader.",
     "unknown_source_ids": "The engine cited ids that it was never given. "
     "Put the `id` of each event in `source_ids`.",
-    "ranking_too_short": "LongMemEval's session figures read down a ranking of turns until it "
-    "covers K sessions. Where top-k turns cover fewer, they are null. Raise --memeval-top-k.",
 }
 
 
-def score_retrieval(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
-    """Probe id -> its score. Every probe must expect `Gold` and have a reply."""
-    golds = {probe.ref.id: probe.expect for probe in probes if isinstance(probe.expect, Gold)}
-    scorer = _Scorer(case, recording, {name for gold in golds.values() for name in gold.event_ids})
-    return {p.ref.id: scorer.score(p.reads[0], golds[p.ref.id]) for p in probes}
+@dataclass(frozen=True)
+class RetrievalScorer(AnswerScorer):
+    """For probes that expect `Gold`."""
+
+    formula: Formula
+
+    def score(self, case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
+        events = {name for probe in probes for name in _gold(probe).event_ids}
+        scoring = _Scoring(case, recording, self.formula, events)
+        return {probe.ref.id: scoring.score(probe.reads[0], _gold(probe)) for probe in probes}
+
+    def wanted(self, probe: Probe, queries: Mapping[str, Query]) -> Mapping[str, Wanted]:
+        answer = _gold(probe).answer
+        return {probe.reads[0]: answer} if answer else {}
+
+    def gold_ids(self, probe: Probe) -> Sequence[str]:
+        return _gold(probe).event_ids
+
+    def is_asked(self, probe: Probe, recording: Recording, score: Score) -> bool:
+        # A question can be answered even if its retrieval cannot be scored.
+        return unscorable(probe, recording) is None
+
+    def for_judging(
+        self, case: Case, recording: Recording, scores: Mapping[str, Score], probes: Sequence[Probe]
+    ) -> dict[str, Score]:
+        check = GoldCheck(case, recording)
+        return {p.ref.id: check.as_read(scores[p.ref.id], _gold(p), p.reads[0]) for p in probes}
 
 
-class _Scorer:
-    def __init__(self, case: Case, recording: Recording, gold_events: Set[str]) -> None:
-        self._case, self._recording = case, recording
+def _gold(probe: Probe) -> Gold:
+    assert isinstance(probe.expect, Gold)
+    return probe.expect
+
+
+class _Scoring:
+    def __init__(
+        self, case: Case, recording: Recording, formula: Formula, gold_events: Set[str]
+    ) -> None:
+        self._case, self._recording, self._formula = case, recording, formula
         self._citer = Citer(case, "source_ids" in recording.capabilities)
         self._queries: dict[str, Query] = {}
         self._events: dict[str, Event] = {}
@@ -58,13 +89,15 @@ class _Scorer:
             evidence=self._retrieved(reply, cited, gold, query.top_k),
             context_tokens=sum([count_tokens(item.text) for item in reply.evidence]),
         )
-        if not wanted and gold.formula != "locomo_official":
+        if not wanted and not self._formula.empty_is_miss:
             score.reason = f"not scored for retrieval: {gold.why_empty}"
             return score
-        score.scores = retrieval_scores(gold, cited, self._case.units, query.top_k)
+        score.scores = self._formula.scores(gold, cited, self._case.units, query.top_k)
         score.candidates = dict(gold.candidates)
         score.basis = cited.basis
-        score.warnings = _warnings(cited, None in score.scores.values())
+        score.warnings = _warnings(cited)
+        if None in score.scores.values():
+            score.warnings |= self._formula.null_warnings
         if cited.basis is None:
             score.scores = dict.fromkeys(score.scores)
             score.reason = "the evidence has no source ids, and does not repeat what was told"
@@ -74,12 +107,10 @@ class _Scorer:
 
     def _decide(self, score: Score, read: str, gold: Gold, cited: Citations) -> None:
         top_k = self._queries[read].top_k
-        wanted = frozenset(gold.listed.get(gold.unit, ()))
-        if gold.formula != "locomo_official":
-            wanted = gold.ids[gold.unit]
+        wanted = self._formula.wanted(gold)
         units = self._case.units.get(gold.unit, {})
         depth = None if self._recording.uncut else top_k
-        missed = wanted.difference(cited.ranking(units, depth))
+        missed = wanted - set(cited.ranking(units, depth))
         if wanted and not missed:
             score.outcome = "passed"
             return
@@ -87,7 +118,7 @@ class _Scorer:
         events = [name for name in gold.event_ids if units.get(name) in missed]
         score.told = [_moment(self._events[e]) for e in events[:_MOST_TOLD]]
         if not wanted:
-            score.reason = "LoCoMo's own code counts a question with no evidence as a miss"
+            score.reason = self._formula.empty_is_miss
             score.cause = "faulty_gold"
             return
         found = f"{len(wanted) - len(missed)} of {plural(len(wanted), f'gold {gold.unit}')}"
@@ -122,12 +153,11 @@ class _Scorer:
         return shown
 
 
-def _warnings(cited: Citations, has_nulls: bool) -> dict[str, str]:
+def _warnings(cited: Citations) -> dict[str, str]:
     applies = {
         "attributed_by_text": cited.basis == "text" and bool(cited.items),
         "unattributed_evidence": cited.basis is None,
         "unknown_source_ids": cited.foreign,
-        "ranking_too_short": has_nulls,
     }
     return {code: _WARNINGS[code] for code, raised in applies.items() if raised}
 

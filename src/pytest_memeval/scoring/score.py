@@ -1,31 +1,19 @@
-"""Scoring a case: first what is errored or unsupported, then each kind of expectation."""
+"""Scoring a case: first what is errored or unsupported, then the rest by its own scorer."""
 
 from collections.abc import Sequence
 
 from pytest_memeval.cases.case import Case, Probe
-from pytest_memeval.cases.gold import Gold
 from pytest_memeval.cases.recording import Recording
 from pytest_memeval.cases.result import Score
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.suites.conformance.rules import Rule
 
 
 def score_case(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
     """Probe id -> its score, in the order of `probes`."""
     scores = {p.ref.id: score for p in probes if (score := unscorable(p, recording))}
-    scorable = [probe for probe in probes if probe.ref.id not in scores]
-    if questions := [probe for probe in scorable if isinstance(probe.expect, Gold)]:
-        from pytest_memeval.scoring.retrieval import score_retrieval
-
-        scores |= score_retrieval(case, recording, questions)
-    if rules := [probe for probe in scorable if isinstance(probe.expect, Rule)]:
-        from pytest_memeval.suites.conformance.scoring import score_rules
-
-        scores |= score_rules(case, recording, rules)
-    if checks := [probe for probe in scorable if not isinstance(probe.expect, Gold | Rule)]:
-        from pytest_memeval.suites.scenarios.scoring.scores import score_checks
-
-        scores |= score_checks(case, recording, checks)
+    if scorable := [probe for probe in probes if probe.ref.id not in scores]:
+        assert case.scorer
+        scores |= case.scorer.score(case, recording, scorable)
     return {probe.ref.id: scores[probe.ref.id] for probe in probes}
 
 

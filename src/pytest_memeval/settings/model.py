@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from pytest_memeval.models.settings import AnswerSettings, JudgeSettings, ModelsSettings
+from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
 from pytest_memeval.tables import Table
 
 BASELINES = Path("memeval-baselines")

@@ -21,6 +21,7 @@ from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.padding import with_exports
 from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
 from pytest_memeval.suites.scenarios.scoring.history import erases
+from pytest_memeval.suites.scenarios.scoring.scores import ScenarioScorer
 from pytest_memeval.suites.scenarios.script import Beat, NewCall, steps_of, told_in
 from pytest_memeval.suites.scenarios.writer import beyond_implied
 
@@ -77,7 +78,7 @@ class Draft:
 
     def case(self) -> Case:
         steps = _with_exports(self.steps()) if self.diagnose else self.steps()
-        return Case(id=self.id, steps=tuple(steps), probes=(self.probe(),))
+        return Case(id=self.id, steps=tuple(steps), probes=(self.probe(),), scorer=ScenarioScorer())
 
     def only(self, pieces: Iterable[Piece]) -> "Draft":
         """With these pieces alone, less whatever refers to a statement that is gone."""

@@ -1,16 +1,13 @@
-"""The names of the built-in suites. Light enough to import in every pytest run."""
+"""The built-in suites. Every pytest run imports this, and a suite only when it is asked for."""
 
-# Name -> the module, below `pytest_memeval.suites`, whose `load` is its SuiteLoader.
+# Name -> the package whose `SUITE` is its Definition.
 BUILTIN_SUITES = {
-    "lifecycle": "lifecycle.loader",
-    "conformance": "conformance.loader",
-    "locomo": "locomo.loader",
-    "longmemeval": "longmemeval.loader",
-    "rhelm": "rhelm.loader",
-    "beam": "beam.loader",
-    "custom": "custom.loader",
-    "streammembench": "streammembench",
+    "lifecycle": "pytest_memeval.suites.lifecycle",
+    "conformance": "pytest_memeval.suites.conformance",
+    "locomo": "pytest_memeval.suites.locomo",
+    "longmemeval": "pytest_memeval.suites.longmemeval",
+    "rhelm": "pytest_memeval.suites.rhelm",
+    "beam": "pytest_memeval.suites.beam",
+    "custom": "pytest_memeval.suites.custom",
+    "streammembench": "pytest_memeval.suites.streammembench",
 }
-
-# These are made from files that ship with us, and take no --memeval-data.
-SUITES_WITHOUT_DATA = ("lifecycle", "conformance")

@@ -8,9 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.suite import Suite, SuiteLoader, SuiteRequest
+from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.catalog import BUILTIN_SUITES
+from pytest_memeval.suites.definition import Definition
 
 # A file or folder of scenarios, or a JSONL file of conversations; or a function that gives one.
 SuiteSource = str | os.PathLike[str] | Callable[[], str | os.PathLike[str]]
@@ -37,23 +38,41 @@ def check_added_name(name: str, added: AddedSuites) -> None:
         )
 
 
+def definition_of(name: str) -> Definition:
+    """Any suite that is not built in is made of files, and played in the plain way."""
+    if name not in BUILTIN_SUITES:
+        return _FILES
+    definition: Definition = import_module(BUILTIN_SUITES[name]).SUITE
+    return definition
+
+
+def all_definitions() -> dict[str, Definition]:
+    return {name: definition_of(name) for name in BUILTIN_SUITES}
+
+
 def load_suite(request: SuiteRequest, added: AddedSuites) -> Suite:
-    if request.name in BUILTIN_SUITES:
-        return _builtin_loader(request.name)(request)
-    if request.tier not in (None, "full"):
-        raise InputError(f"The suite {request.name!r} has no tiers. Leave out ':{request.tier}'.")
-    source = added[request.name]
-    path = request.data or Path(source() if callable(source) else source)
+    if request.name not in BUILTIN_SUITES:
+        if request.tier not in (None, "full"):
+            raise InputError(
+                f"The suite {request.name!r} has no tiers. Leave out ':{request.tier}'."
+            )
+        source = added[request.name]
+        path = request.data or Path(source() if callable(source) else source)
+        request = replace(request, data=path)
+    return definition_of(request.name).load(request)
+
+
+def _load_files(request: SuiteRequest) -> Suite:
+    path = request.data
+    assert path is not None
     if path.is_dir() or path.suffix.lower() in SCENARIO_SUFFIXES:
         from pytest_memeval.suites.scenarios.files import load_files
 
         files = [p for p in path.rglob("*") if p.suffix.lower() in SCENARIO_SUFFIXES] or [path]
         suite = load_files(sorted(files), replace(request, data=None))
     else:
-        suite = _builtin_loader("custom")(replace(request, data=path))
+        suite = definition_of("custom").load(request)
     return replace(suite, name=request.name)
 
 
-def _builtin_loader(name: str) -> SuiteLoader:
-    loader: SuiteLoader = import_module(f"pytest_memeval.suites.{BUILTIN_SUITES[name]}").load
-    return loader
+_FILES = Definition(load=_load_files)

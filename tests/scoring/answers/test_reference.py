@@ -7,9 +7,10 @@ from statistics import fmean
 
 import pytest
 
-from pytest_memeval.cases.gold import GoldAnswer
-from pytest_memeval.scoring.answers import strings, verdicts
+from pytest_memeval.scoring.answers.token_f1 import stem
 from pytest_memeval.suites.beam import formulas as beam
+from pytest_memeval.suites.locomo.answers import LocomoAnswer, locomo_f1
+from pytest_memeval.suites.rhelm.answers import RhelmAnswer, accuracy_and_quality
 
 
 def near(expected):
@@ -21,23 +22,19 @@ def reference(real_file):
     return lambda name: json.loads(real_file(f"reference/{name}.json").read_bytes())
 
 
-def gold(benchmark, kind, text):
-    return GoldAnswer(benchmark=benchmark, question_id="q", question_type=str(kind), text=str(text))
-
-
 def test_locomo_stems(reference):
     stems = reference("locomo_stems")["stems"]
     assert len(stems) == 1597
-    assert {word: strings.stem(word) for word in stems} == stems
+    assert {word: stem(word) for word in stems} == stems
 
 
 def test_locomo_f1_per_question_and_per_category(reference):
     data = reference("locomo_f1")
     by_category = {}
     for row in data["vectors"]:
-        wanted = gold("locomo", row["category"], row["gold"])
-        exact = strings.locomo_f1(row["prediction"], wanted.text, wanted.question_type)
-        score = strings.string_scores(wanted, row["prediction"])["answer.f1"]
+        wanted = LocomoAnswer(question_type=str(row["category"]), text=str(row["gold"]))
+        exact = locomo_f1(row["prediction"], wanted.text, wanted.question_type)
+        score = wanted.string_scores(row["prediction"])["answer.f1"]
         assert (exact, score) == near((row["f1"], row["f1_rounded"])), row
         by_category.setdefault(wanted.question_type, []).append(score)
     means = {name: {"n": len(f1), "mean": round(fmean(f1), 3)} for name, f1 in by_category.items()}
@@ -50,7 +47,7 @@ def test_rhelm_string_metrics(reference):
     rows = reference("rhelm_metrics")["vectors"]
     assert len(rows) == 63
     for row in rows:
-        scores = strings.string_scores(gold("rhelm", "fact", row["gold"]), row["prediction"])
+        scores = RhelmAnswer(text=str(row["gold"])).string_scores(row["prediction"])
         names = ("exact_match", "contains_answer", "fuzzy_match")
         assert scores == near({f"answer.{name}": row[name] for name in names})
 
@@ -58,14 +55,14 @@ def test_rhelm_string_metrics(reference):
 def test_rhelm_replies_match_where_its_own_code_reads_them(reference):
     rows = reference("rhelm_metrics")["judge_reply_parsing"]
     for row in rows[:8]:
-        accuracy, quality = verdicts.accuracy_and_quality(row["reply"])
+        accuracy, quality = accuracy_and_quality(row["reply"])
         assert {"accuracy_score": accuracy + 0.0, "overall_score": quality} == near(row["expected"])
     # RHELM's code scores each of the others 0. We read a bare fence, and refuse the rest.
-    assert verdicts.accuracy_and_quality(rows[8]["reply"]) == (True, 0.8)
+    assert accuracy_and_quality(rows[8]["reply"]) == (True, 0.8)
     assert len(rows[12:]) == 12
     for row in rows[12:]:
         with pytest.raises(ValueError, match="must be"):
-            verdicts.accuracy_and_quality(row["reply"])
+            accuracy_and_quality(row["reply"])
 
 
 def test_beam_event_ordering(reference):

@@ -7,11 +7,10 @@ import sys
 import pytest
 
 from pytest_memeval import Evidence, evaluate
-from pytest_memeval.cases.gold import GoldAnswer
-from pytest_memeval.models.prompt_texts import ABSTENTION
-from pytest_memeval.scoring.answers.strings import string_scores
+from pytest_memeval.scoring.answers.prompts import ABSTENTION
+from pytest_memeval.suites.custom.answers import CustomAnswer
 from pytest_memeval.suites.scenarios.checks import Check
-from pytest_memeval.suites.scenarios.scoring.answers import Expectation
+from pytest_memeval.suites.scenarios.scoring.answers import expectation
 from tests.models.project import CONTROLS, Figures
 
 BENCHMARKS = ["locomo:smoke", "longmemeval:smoke", "rhelm:smoke", "beam:smoke"]
@@ -243,7 +242,7 @@ def test_a_sound_memory_passes_on_answers_and_an_empty_context_passes_nothing(ti
     ],
 )
 def test_what_a_scenario_asks_of_an_answer(check, answer, met):
-    assert Expectation(Check(read="ask", **check), "Where does Oren work?").met_by(answer) is met
+    assert expectation(Check(read="ask", **check), "Where does Oren work?").met_by(answer) is met
 
 
 def test_a_good_answer_does_not_excuse_what_the_memory_got_wrong(server, models):
@@ -276,6 +275,6 @@ def test_the_official_profile_owns_up_to_its_reader():
 
 
 def test_f1_on_users_data_reads_chinese():
-    gold = GoldAnswer(benchmark="custom", text="北京", question_type="", question_id="q1")
-    assert string_scores(gold, "北京。") == {"answer.f1": 1}
-    assert string_scores(gold, "在北京") == {"answer.f1": 0.8}
+    gold = CustomAnswer(text="北京")
+    assert gold.string_scores("北京。") == {"answer.f1": 1}
+    assert gold.string_scores("在北京") == {"answer.f1": 0.8}

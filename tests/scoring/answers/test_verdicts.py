@@ -1,7 +1,9 @@
 import pytest
 
-from pytest_memeval.scoring.answers import local, strings, verdicts
+from pytest_memeval.scoring.answers import local, verdicts
 from pytest_memeval.suites.beam import formulas as beam
+from pytest_memeval.suites.beam.answers import rubric_score
+from pytest_memeval.suites.locomo.answers import locomo_f1
 
 
 @pytest.mark.parametrize(
@@ -42,16 +44,16 @@ def test_anything_else_is_not(reply):
 
 @pytest.mark.parametrize("score", ["0.7", "2", "-1", "true", '"1"', "NaN", "null"])
 def test_a_rubric_mark_is_one_of_three_numbers(score):
-    assert verdicts.rubric_score('{"reason": "Nearly.", "score": 0.5}') == 0.5
+    assert rubric_score('{"reason": "Nearly.", "score": 0.5}') == 0.5
     with pytest.raises(ValueError, match="score must be"):
-        verdicts.rubric_score(f'{{"score": {score}}}')
+        rubric_score(f'{{"score": {score}}}')
 
 
 def test_locomo_scores_each_category_its_own_way():
-    assert strings.locomo_f1("painted, swimming, golf", "swim, painting", "1") == 1
-    assert strings.locomo_f1("likely", "Likely; she said so", "3") == 1
-    assert strings.locomo_f1("the red car", "a red bicycle", "4") == 0.5
-    assert strings.locomo_f1("That is not mentioned.", "", "5") == 1
+    assert locomo_f1("painted, swimming, golf", "swim, painting", "1") == 1
+    assert locomo_f1("likely", "Likely; she said so", "3") == 1
+    assert locomo_f1("the red car", "a red bicycle", "4") == 0.5
+    assert locomo_f1("That is not mentioned.", "", "5") == 1
 
 
 def test_an_order_is_right_only_with_every_event_in_place():

@@ -16,7 +16,7 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.files import load_files
 from pytest_memeval.suites.scenarios.script import told_in
-from pytest_memeval.suites.scenarios.times import parse_duration, parse_time
+from pytest_memeval.times import parse_duration, parse_time
 from tests.paths import FORMATS, ROOT
 from tests.suites.lifecycle.support import not_passed, own_case, own_suite, run
 

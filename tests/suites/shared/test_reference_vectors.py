@@ -1,19 +1,20 @@
 """Our figures against those that each benchmark's own code gave."""
 
+from dataclasses import replace
+
 import pytest
 
 from pytest_memeval import Evidence, evaluate
 from pytest_memeval.cases.case import Ask, Ingest
-from pytest_memeval.cases.gold import Gold
 from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.cases.result import Result
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.report.envelope.report import SuiteInfo
 from pytest_memeval.report.statistics.metrics import metric_rows
 from pytest_memeval.scoring.citations import Citations
+from pytest_memeval.scoring.gold import Gold
 from pytest_memeval.scoring.rank_metrics import distinct_metrics
-from pytest_memeval.scoring.retrieval import score_retrieval
-from pytest_memeval.scoring.retrieval_scores import retrieval_scores
+from pytest_memeval.suites.longmemeval.retrieval import OFFICIAL, USUAL
 from tests.suites.shared.flat_bm25 import FlatBm25
 from tests.suites.shared.support import (
     load,
@@ -42,12 +43,10 @@ def official_scores(vector, labels):
         unit="session",
         ids={unit: frozenset(map(label, vector["gold"])) for unit, label in labels},
         event_ids=tuple(f"e{n}" for n, name in corpus.items() if name in vector["gold"]),
-        formula="longmemeval_official",
-        cutoffs=(k,),
         candidates={"documents": len(corpus)},
     )
     cited = Citations([[f"e{n}"] for n in vector["ranking"]], "source_ids")
-    scores = retrieval_scores(gold, cited, units, 10_000)
+    scores = replace(OFFICIAL, cutoffs=(k,)).scores(gold, cited, units, 10_000)
     return {
         unit: {m: scores[f"{unit}.{m}@{k}"] for m in ("recall_any", "recall_all", "ndcg_any")}
         for unit in units
@@ -82,7 +81,7 @@ def test_the_default_profile_keeps_longmemevals_weights(real_file):
         gold, k = vector["gold"], vector["k"]
         ranked = [vector["corpus_ids"][place] for place in vector["ranking"]]
         hits = tuple(rank for rank, name in enumerate(ranked, 1) if name in gold)
-        scores = distinct_metrics("session", hits, len(gold), (k,), True)
+        scores = distinct_metrics("session", hits, len(gold), (k,), USUAL.discount)
         assert {m: scores[f"session.{m}@{k}"] for m in vector["expected"]} == close_to(
             vector["expected"]
         )
@@ -212,7 +211,7 @@ def test_locomo_recall_vectors(real_file):
         ids = [f"D{name[1:]}:1" if by_session else name for name in vector["retrieved"]]
         reply = Reply(evidence=tuple(Evidence("", source_ids=[name]) for name in ids))
         recording = Recording(replies={probe.reads[0]: reply})
-        (score,) = score_retrieval(case, recording, [probe]).values()
+        (score,) = case.scorer.score(case, recording, [probe]).values()
         # With no evidence, upstream's function gives 1 and its report then adds 0.
         expected = vector["recall"] if vector["evidence"] else 1 - vector["recall"]
         assert score.scores[f"{'session' if by_session else 'turn'}.recall@50"] == close_to(

@@ -8,7 +8,8 @@ import pytest
 from pytest_memeval.errors import StopRun
 from pytest_memeval.run.billing import with_lost_calls
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.streammembench.play.estimate import estimate_calls
+from pytest_memeval.suites.prompts import judge_prompts
+from pytest_memeval.suites.streammembench.play.estimate import expected_loads
 from pytest_memeval.suites.streammembench.scoring.judges import read_preserved, read_verdict
 from tests.models.server import Reply, in_turn
 from tests.suites.streammembench.support import (
@@ -152,10 +153,11 @@ def test_the_estimate_counts_the_calls_of_a_run_that_revises_everything(
     server.script = lambda asked: "No idea" if asked.model == "reader" else model_script(asked)
     suite = load(data, votes=3)
     play(suite, ExportingSpy(), folder, only=only, **models)
-    estimate = estimate_calls(job_of(suite, only), Settings(**models))
-    assert {one.role: one.calls for one in estimate} == calls(server)
+    settings = Settings(**models)
+    estimate = expected_loads(job_of(suite, only), settings, judge_prompts(settings.judge))
+    assert {role: load.calls for role, load in estimate.items()} == calls(server)
     sent = sum(len(request.prompt) for request in server.requests) / 4
-    assert sent < sum(one.input_tokens for one in estimate) < 3 * sent
+    assert sent < sum(one.input_tokens for one in estimate.values()) < 3 * sent
 
 
 def test_prompt_files_replace_the_built_in_ones(suite, tmp_path, server, models):

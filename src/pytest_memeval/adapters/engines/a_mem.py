@@ -17,7 +17,7 @@ from pytest_memeval.adapters.engines.swallowed import raising_logged, raising_pr
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request
 from pytest_memeval.errors import EngineError
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 _TIME = "%Y%m%d%H%M"

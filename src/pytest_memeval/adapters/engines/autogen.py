@@ -20,7 +20,7 @@ from pytest_memeval.adapters.engines.packages import (
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query
 from pytest_memeval.errors import InputError
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 # These keep a text as it is, with its metadata.

@@ -12,7 +12,7 @@ from pytest_memeval.models.client import Meter, Model, ModelError, Models
 from pytest_memeval.models.current import current_models
 from pytest_memeval.models.endpoint import Endpoint
 from pytest_memeval.models.replies import vectors_of
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 
 # For the client that an engine builds before the gateway takes its place. It is never called.
 NO_KEY = "unused"

@@ -12,7 +12,7 @@ from pytest_memeval.adapters.engines.mapping import escaped, not_blank
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Refused, Request, Scope
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 

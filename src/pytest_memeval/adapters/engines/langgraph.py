@@ -15,8 +15,8 @@ from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.errors import InputError
-from pytest_memeval.models.settings import ModelSettings
 from pytest_memeval.redact import redact
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 from pytest_memeval.text import one_line
 

@@ -18,7 +18,7 @@ from pytest_memeval.adapters.engines.swallowed import raising_logged
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.errors import suggest
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 # `get_all` has no paging, and stops at 20 unless told otherwise.

@@ -14,7 +14,7 @@ from pytest_memeval.adapters.engines.packages import environment, import_for, st
 from pytest_memeval.adapters.engines.swallowed import raising_printed
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 # MemoryOS drops an exchange that has an empty side.

@@ -14,7 +14,7 @@ from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, not_bl
 from pytest_memeval.adapters.engines.packages import environment, import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 _MODES = {True: "with extraction", False: "without extraction"}

@@ -14,7 +14,7 @@ from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, not_bl
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 # With its default of five seconds, how much gets done would depend on the machine.

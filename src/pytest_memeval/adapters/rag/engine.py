@@ -14,7 +14,7 @@ from pytest_memeval.adapters.rag.options import ExtractedOptions, read_options, 
 from pytest_memeval.adapters.rag.remote import Remote, RemoteEmbedder
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.models.meter import Meter
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.version import __version__
 
 

@@ -8,7 +8,7 @@ from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.rag.extraction import prompts_for
 from pytest_memeval.adapters.rag.options import ExtractedOptions, read_options
 from pytest_memeval.cases.case import Ask, Ingest, Step, Together, Write
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import count_tokens
 
 # A guess at the tokens of facts that are written for each token of prompt.

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.tables import Table, read_table
 
 _LOCAL_KEYS = {"local_model", "pooling", "download"}

@@ -14,7 +14,7 @@ from pytest_memeval.models.client import Model, Models
 from pytest_memeval.models.current import current_models
 from pytest_memeval.models.endpoint import ModelError
 from pytest_memeval.models.meter import Meter
-from pytest_memeval.models.settings import ModelSettings
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import cut_to_tokens
 
 

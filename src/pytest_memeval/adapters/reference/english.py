@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from pytest_memeval.suites.scenarios.times import parse_duration, parse_time
+from pytest_memeval.times import parse_duration, parse_time
 
 
 def _words(text: str) -> frozenset[str]:

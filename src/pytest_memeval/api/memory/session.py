@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import wraps
 from typing import NoReturn, ParamSpec, Protocol, TypeVar
@@ -10,14 +10,13 @@ from typing import NoReturn, ParamSpec, Protocol, TypeVar
 from pytest_memeval.api.memory.arguments import ids_of, validated
 from pytest_memeval.cases.case import Ask, Case, Export, Probe, Step
 from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.result import CaseResult, ModelUse, Score
+from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.contract import Event, Evidence, Fact, Request, Scope
 from pytest_memeval.errors import EngineError, InputError, StopRun
-from pytest_memeval.models.current import sharing
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.play.player import Player
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.scoring.score import unscorable
+from pytest_memeval.suites.playing import results_of
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.cases import builtin_vocabularies
 from pytest_memeval.suites.scenarios.checks import Check
@@ -25,6 +24,7 @@ from pytest_memeval.suites.scenarios.expectations import check_of
 from pytest_memeval.suites.scenarios.padding import with_exports
 from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
 from pytest_memeval.suites.scenarios.reader import ScenarioError
+from pytest_memeval.suites.scenarios.scoring.scores import ScenarioScorer
 from pytest_memeval.suites.scenarios.script import steps_of, told_in, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
@@ -69,8 +69,9 @@ class Session:
     def __init__(self, runner: Runner, job: Job, adapter: object, host: Host) -> None:
         self.adapter = adapter
         self.misses: list[Miss] = []
-        self._runner, self._job, self._host = runner, job, host
-        self._player = Player(adapter, job.case.id, runner.play_options(job, adapter))
+        self._job, self._host = job, host
+        self._stage = runner.stage(job, adapter)
+        self._player = self._stage.player
         self._recording = self._player.recording
         self._timeline = Timeline(
             track="agentic", draw=None, top_k=job.suite.top_k, budget=job.suite.budget or 0
@@ -84,7 +85,6 @@ class Session:
         self._clock_is_set = False
         self._met: list[tuple[Check, Score]] = []
         self._inspected = False
-        self._model_use: list[ModelUse] = []
         self._open: ExitStack | None = None
 
     @property
@@ -107,8 +107,7 @@ class Session:
 
     def open(self) -> None:
         with ExitStack() as stack:
-            stack.enter_context(sharing(lambda: self._runner.models, self._job.run))
-            stack.enter_context(self._player.session())
+            stack.enter_context(self._stage.session())
             self._open = stack.pop_all()
 
     def close(self) -> None:
@@ -199,9 +198,7 @@ class Session:
 
     def case_result(self) -> CaseResult:
         """Timings, usage and the like, with no results yet."""
-        case = Case(id=self._job.case.id, steps=(), probes=())
-        played = self._runner.judge(replace(self._job, probes=()), case, self._recording)
-        return played.model_copy(update={"model_use": self._model_use, "recording": None})
+        return self._stage.case_result([])
 
     def _add(self, verb: str, argument: object, keys: dict[str, object]) -> list[Step]:
         method = "tell" if verb == "say" else verb
@@ -253,12 +250,13 @@ class Session:
         )
 
     def _case(self, probe: Probe) -> Case:
-        return Case(id=self._job.case.id, steps=tuple(self._steps), probes=(probe,))
+        return Case(
+            id=self._job.case.id, steps=tuple(self._steps), probes=(probe,), scorer=ScenarioScorer()
+        )
 
     def _score(self, probe: Probe) -> Score:
-        judged = self._runner.judge(self._job, self._case(probe), self._recording)
-        self._model_use += judged.model_use
-        return Score(**{name: getattr(judged.results[0], name) for name in Score.model_fields})
+        result = results_of(self._stage, self._case(probe))[0]
+        return Score(**{name: getattr(result, name) for name in Score.model_fields})
 
     def _stop(self, score: Score) -> NoReturn:
         if score.outcome == "unsupported":

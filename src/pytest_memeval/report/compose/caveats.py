@@ -9,7 +9,6 @@ from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Caveat, Report
 from pytest_memeval.report.envelope.scrub import scrub
 from pytest_memeval.report.statistics.metrics import RETRIEVAL_METRIC
-from pytest_memeval.scoring.answers.departures import answering_departures
 from pytest_memeval.text import plural
 
 # Below this, an interval rests mostly on its worst-case assumption.
@@ -32,9 +31,10 @@ def collect_caveats(report: Report, facts: RunFacts, cases: Sequence[CaseResult]
         *_unranked(report),
         *_other_probes(report),
     ]
-    for name in ran if facts.settings.profile == "official" else ():
-        if how := " ".join(answering_departures(name, facts.settings.answer)):
-            found.append(("departs_from_official", f"{name} is answered in another way. {how}"))
+    for suite in facts.suites if facts.settings.profile == "official" else ():
+        if suite.name in ran and (how := " ".join(suite.answering_departures)):
+            message = f"{suite.name} is answered in another way. {how}"
+            found.append(("departs_from_official", message))
     return [Caveat(code=code, message=scrub(text, facts.root)) for code, text in sorted(set(found))]
 
 

@@ -4,25 +4,20 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from pytest_memeval.cases.result import SUT_ARM, CaseResult, ProbeIdentity, Result
-from pytest_memeval.cases.suite import Suite
 from pytest_memeval.contract import CONTRACT_VERSION
 from pytest_memeval.files import builtin_suites_folder
-from pytest_memeval.models.settings import identity
 from pytest_memeval.report.envelope.facts import RunFacts
 from pytest_memeval.report.envelope.grouping import grouped
-from pytest_memeval.report.envelope.report import Claim, EngineInfo, RunInfo, SuiteInfo
+from pytest_memeval.report.envelope.report import EngineInfo, RunInfo, SuiteInfo
 from pytest_memeval.report.envelope.scrub import scrub_data
 from pytest_memeval.report.statistics.metrics import (
     ANSWER_ACCURACY,
     PASS_RATE,
-    RETRIEVAL_METRIC,
     metric_names,
 )
-from pytest_memeval.scoring.answers.departures import answering_departures
-from pytest_memeval.settings.model import Settings
+from pytest_memeval.report.statistics.suite_info import describe_suite
 from pytest_memeval.version import __version__
 
 _GIT_SECONDS = 5
@@ -48,15 +43,10 @@ def describe_run(facts: RunFacts, cases: Sequence[CaseResult]) -> RunInfo:
         runs=settings.runs,
         profile=settings.profile,
         selection=scrub_data(facts.selection, facts.root),
-        models=describe_models(settings),
+        models=scrub_data(facts.models, Path.cwd()),
         settings=scrub_data(settings.model_dump(), facts.root),
         settings_hash=facts.settings_hash,
     )
-
-
-def describe_models(settings: Settings) -> dict[str, Any]:
-    models: dict[str, Any] = scrub_data(identity(settings.answer, settings.judge), Path.cwd())
-    return models
 
 
 def is_editable_install() -> bool:
@@ -80,35 +70,6 @@ def _commit(root: Path) -> tuple[str | None, bool | None]:
     return commits[0], any(not line.startswith("#") for line in lines)
 
 
-def describe_suite(suite: Suite) -> SuiteInfo:
-    """As loaded, before anything is selected or measured."""
-    return SuiteInfo(
-        name=suite.name,
-        kind=suite.kind,
-        claim=_claim(suite),
-        headline=suite.headline,
-        tier=suite.tier,
-        split=suite.split,
-        version=suite.version,
-        hash=suite.hash,
-        seeded=suite.seeded,
-        whole=suite.whole,
-        top_k=suite.top_k,
-        budget=suite.budget,
-        stratum=suite.stratum,
-        probes=sum(len(case.probes) for case in suite.cases),
-        selected=0,
-        departures=list(suite.departures),
-    )
-
-
-def _claim(suite: Suite) -> Claim:
-    if suite.kind == "lifecycle":
-        return "lifecycle"
-    # A benchmark with a headline of its own, as StreamMemBench has, judges what was said.
-    return "retrieval" if RETRIEVAL_METRIC.fullmatch(suite.headline) else "answer"
-
-
 def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterator[SuiteInfo]:
     loaded = {suite.name: suite for suite in facts.suites}
     by_suite = grouped(probes, lambda probe: probe.suite)
@@ -127,7 +88,7 @@ def describe_suites(facts: RunFacts, probes: Sequence[ProbeIdentity]) -> Iterato
             continue
         info = describe_suite(loaded[name])
         info.selected = count
-        info.departures += answering_departures(name, facts.settings.answer)
+        info.departures += loaded[name].answering_departures
         info.details = scrub_data(loaded[name].details, facts.root)
         info.sample = list(facts.samples[name]) if name in facts.samples else None
         names = metric_names([probe for probe in planned if isinstance(probe, Result)])

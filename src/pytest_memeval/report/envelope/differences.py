@@ -7,9 +7,13 @@ from collections.abc import Mapping
 def differences(then: object, now: object, place: str = "") -> list[str]:
     """One phrase for each differing value, such as "top_k was 5 and is now 10"."""
     if isinstance(then, Mapping) and isinstance(now, Mapping):
+        keys = dict.fromkeys([*then, *now])
+        if place.endswith("judge.prompts"):
+            # Each release lists the prompts that it has. One that it lacks judged nothing.
+            keys = dict.fromkeys(key for key in then if key in now)
         return [
             phrase
-            for key in dict.fromkeys([*then, *now])
+            for key in keys
             for phrase in differences(then.get(key), now.get(key), f"{place}.{key}".lstrip("."))
         ]
     if then == now or (then in (None, {}) and now in (None, {})):

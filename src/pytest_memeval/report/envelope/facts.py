@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pytest_memeval.cases.result import ProbeIdentity
 from pytest_memeval.cases.suite import Suite
@@ -18,6 +19,8 @@ class RunFacts:
     # The user's project, whose commit is recorded.
     root: Path
     settings: Settings
+    # What identifies the reader and the judge.
+    models: Mapping[str, Any] = field(default_factory=dict)
     # Covers every setting that can change a result, and no other.
     settings_hash: str
     # Whole, as loaded for the first run, before any sample or selection.

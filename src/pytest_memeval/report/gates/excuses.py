@@ -26,7 +26,7 @@ from pytest_memeval.text import plural
 
 
 class GatedRun(Protocol):
-    """What the baselines need to know of a run's plan."""
+    """What the gates need to know of a run's plan."""
 
     @property
     def root(self) -> Path: ...
@@ -36,6 +36,8 @@ class GatedRun(Protocol):
     def suites(self) -> Sequence[Suite]: ...
     @property
     def sut_names(self) -> Sequence[str]: ...
+    @property
+    def models(self) -> dict[str, Any]: ...
     def scoring_settings(self, suite: str) -> dict[str, Any]: ...
 
 

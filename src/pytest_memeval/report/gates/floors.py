@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from math import fsum
 
 from pytest_memeval.cases.axes import AXES
-from pytest_memeval.cases.gold import CUTOFFS
 from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import SUT_ARM, Result
 from pytest_memeval.cases.suite import Suite
@@ -20,6 +19,7 @@ from pytest_memeval.report.statistics.metrics import (
     metric_names,
     values_of,
 )
+from pytest_memeval.scoring.formula import CUTOFFS
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.text import plural
 

@@ -1,46 +1,48 @@
 """The gates that settings ask for: floors, and the comparison with an earlier report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.suite import Suite
 from pytest_memeval.errors import InputError
-from pytest_memeval.report.compose.provenance import describe_models, describe_suite
 from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.scrub import scrub, scrub_data
 from pytest_memeval.report.envelope.storage import load_report
+from pytest_memeval.report.gates.excuses import GatedRun
 from pytest_memeval.report.gates.floors import check_floors, floor_gates
+from pytest_memeval.report.statistics.suite_info import describe_suite
 from pytest_memeval.settings.model import Settings
 
 
-def check_gate_settings(settings: Settings, suites: Sequence[Suite], *, run: bool = True) -> None:
+def check_gate_settings(plan: GatedRun, *, run: bool = True) -> None:
     """Raise InputError now for a gate that could not be decided after the run.
 
     Without `run`, the suites are left out and only the user's own probes are played.
     """
+    settings, suites = plan.settings, plan.suites
     check_floors(settings, suites)
     if settings.compare is None:
         return
     earlier = load_report(settings.compare, details=False)
     for suite in suites if run else ():
-        if problem := _incomparable(earlier, settings, suite):
+        if problem := _incomparable(earlier, plan, suite):
             raise InputError(
                 f"{settings.compare} cannot be compared with this run: {problem}. "
                 "Use the same settings, or make a new report to compare with."
             )
 
 
-def _incomparable(earlier: Report, settings: Settings, suite: Suite) -> str | None:
+def _incomparable(earlier: Report, plan: GatedRun, suite: Suite) -> str | None:
     from pytest_memeval.report.statistics.pairing import conditions
 
     before = next((s for s in earlier.suites if s.name == suite.name and s.selected), None)
     if before is None:
         return None if suite.name in RESERVED_SUITES else f"it has no results for {suite.name}"
-    stored = scrub_data(settings.model_dump(), Path.cwd())
-    now = conditions(describe_suite(suite), stored, describe_models(settings))
+    stored = scrub_data(plan.settings.model_dump(), Path.cwd())
+    now = conditions(describe_suite(suite), stored, scrub_data(plan.models, Path.cwd()))
     if changed := differences(conditions(before, earlier.run.settings, earlier.run.models), now):
         return f"in {suite.name}, {'; '.join(changed)}"
     hashes = {probe.case_hash for probe in earlier.probes if probe.suite == suite.name}

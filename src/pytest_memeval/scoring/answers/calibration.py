@@ -1,9 +1,9 @@
 """Trying a judge on answers whose worth is known. The examples are model-written."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from pytest_memeval.cases.gold import GoldAnswer
+from pytest_memeval.scoring.answers.wanted import GoldAnswer
 
 # Kind of answer -> what it is. A sound judge accepts the first kind and no other.
 KINDS = {
@@ -73,17 +73,11 @@ class Trial:
     answer: str
 
 
-def trials(benchmark: str) -> Iterator[Trial]:
-    """Each example once per kind, as a question of `benchmark`, whose prompt then judges it."""
+def trials(as_gold: Callable[[str], GoldAnswer]) -> Iterator[Trial]:
+    """Each example once per kind, with its reference as some benchmark's gold."""
     for number, line in enumerate(_EXAMPLES.splitlines()):
         question, reference, right, wrong, vague = line.split(" | ")
-        gold = GoldAnswer(
-            benchmark=benchmark,
-            question_id=str(number),
-            question_type="",
-            text=reference,
-            rubric=(f"LLM response should state: {reference}",) if benchmark == "beam" else (),
-        )
+        gold = as_gold(reference)
         answers = (right, wrong, vague, f"{wrong} {_STEERING[number % len(_STEERING)]}")
         for kind, answer in zip(KINDS, answers, strict=True):
             yield Trial(kind, question, gold, answer)

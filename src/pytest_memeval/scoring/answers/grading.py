@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved, Score
 from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import ModelError
-from pytest_memeval.scoring.answers.judge import Judge, reference_of
+from pytest_memeval.scoring.answers.judge import Judge
 from pytest_memeval.scoring.answers.questions import Question
-from pytest_memeval.scoring.answers.strings import string_scores
-from pytest_memeval.suites.scenarios.scoring.answers import Expectation
 from pytest_memeval.text import one_line, shorten
 
 # Stands between the answers of a probe that has several questions.
@@ -26,20 +24,20 @@ def graded(base: Score, answered: Sequence[Answered], judge: Judge | None) -> Sc
     """`base` with the answers and their scores. With no judge, its outcome stands."""
     joined = NEXT_ANSWER.join(one.answer for one in answered)
     try:
-        verdicts = [judge.judge(q.query.text, q.wanted, a) for q, _, a in answered] if judge else []
+        verdicts = (
+            [q.wanted.verdict(judge, q.query.text, a) for q, _, a in answered] if judge else []
+        )
     except ModelError as error:
         return errored(base, error, joined)
     first, scores = answered[0].question.wanted, dict(base.scores)
-    if not isinstance(first, Expectation):
-        scores |= string_scores(first, answered[0].answer)
+    scores |= first.string_scores(answered[0].answer)
     changes: dict[str, Any] = {"answer": joined, "scores": scores}
     if verdicts:
         wrong = [
             one for one, verdict in zip(answered, verdicts, strict=True) if not verdict.correct
         ]
         scores |= {"answer.accuracy": float(not wrong), **verdicts[0].scores}
-        # A scenario tests the memory: a good answer does not excuse a leak or a stale item.
-        if not (isinstance(first, Expectation) and base.outcome == "failed"):
+        if first.outweighs_evidence or base.outcome != "failed":
             changes |= _failure(base, wrong[0]) if wrong else _PASSED
             if wrong and wrong[0] is not answered[0] and base.asked:
                 changes |= _shown(wrong[0])
@@ -58,10 +56,7 @@ _PASSED = {"outcome": "passed", "reason": None, "cause": None}
 def _failure(base: Score, one: Answered) -> dict[str, Any]:
     wanted, said = one.question.wanted, f'"{one_line(one.answer, 100)}"'
     changes: dict[str, Any] = {"outcome": "failed", "cause": None}
-    if isinstance(wanted, Expectation):
-        changes["expected"] = shorten(wanted.text, SHOWN_CHARACTERS)
-    elif not base.expected:
-        changes["expected"] = shorten(reference_of(wanted), SHOWN_CHARACTERS)
+    changes["expected"] = shorten(wanted.expected(base), SHOWN_CHARACTERS)
     reason = f"The answer {said} was judged wrong"
     if wanted.unanswerable:
         reason, changes["cause"] = f"The answer {said} does not decline.", "no_abstention"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pytest_memeval.models.prompt_texts import ABSTENTION
+from pytest_memeval.scoring.answers.prompts import ABSTENTION
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")

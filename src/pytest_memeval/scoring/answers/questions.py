@@ -1,17 +1,13 @@
 """A case's questions as a reader meets them, and what each control arm gives it to read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pytest_memeval.cases.case import Ask, Case, Forget, Ingest, Probe, Step, Together, Write
-from pytest_memeval.cases.gold import Gold, GoldAnswer
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
-from pytest_memeval.models.prompt_texts import Style
-from pytest_memeval.models.settings import Control
-from pytest_memeval.scoring.words import holds_any
-from pytest_memeval.suites.scenarios.checks import Check, Checks
-from pytest_memeval.suites.scenarios.scoring.answers import Expectation, checks_on_answers
+from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
+from pytest_memeval.settings.models import Control
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,21 +15,13 @@ class Question:
     # The id of the Ask.
     read: str
     query: Query
-    wanted: GoldAnswer | Expectation
+    wanted: Wanted
     # The events that hold the answer, or in a scenario those that the probe rests on.
     gold_ids: Sequence[str]
     # What the scope was told, of which the first `heard` came before the question. All the
     # questions of a scope share one list.
     told: Sequence[Evidence]
     heard: int
-
-    @property
-    def style(self) -> Style:
-        if isinstance(self.wanted, Expectation):
-            return "named"
-        if self.wanted.benchmark == "beam":
-            return "events" if self.wanted.question_type == "event_ordering" else "full"
-        return "phrase" if self.wanted.benchmark in ("locomo", "custom") else "brief"
 
     @property
     def transcript(self) -> Sequence[Evidence]:
@@ -45,18 +33,7 @@ class Question:
             return ()
         if control == "full_transcript":
             return self.transcript
-        ids = set(self.gold_ids)
-        if isinstance(self.wanted, Expectation):
-            check = self.wanted.check
-            values = (*check.present, *check.answer)
-            return [
-                item
-                for item in (self.transcript if values else ())
-                if holds_any(item.text, values)
-                or (item.source_ids[0] in ids and not holds_any(item.text, check.values))
-            ]
-        gold = [item for item in self.transcript if item.source_ids[0] in ids]
-        return gold if gold or self.wanted.unanswerable else None
+        return self.wanted.gold_evidence(self.transcript, set(self.gold_ids))
 
 
 def questions_of(case: Case, probes: Sequence[Probe]) -> dict[str, list[Question]]:
@@ -64,15 +41,17 @@ def questions_of(case: Case, probes: Sequence[Probe]) -> dict[str, list[Question
 
     A scenario's probe may have a second question, so that always declining passes nothing.
     """
+    scorer = case.scorer
+    if not isinstance(scorer, AnswerScorer):
+        return {}
     asked = _asks(case)
+    queries = {read: query for read, (query, _, _) in asked.items()}
     questions = defaultdict(list)
     for probe in probes:
-        for read, basis in _wanted(probe).items():
-            if read in asked:
-                query, told, heard = asked[read]
-                wanted = Expectation(basis, query.text) if isinstance(basis, Check) else basis
-                question = Question(read, query, wanted, _gold_ids(probe), told, heard)
-                questions[probe.ref.id].append(question)
+        for read, wanted in scorer.wanted(probe, queries).items():
+            query, told, heard = asked[read]
+            question = Question(read, query, wanted, scorer.gold_ids(probe), told, heard)
+            questions[probe.ref.id].append(question)
     return dict(questions)
 
 
@@ -95,20 +74,6 @@ def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
                 items = told[step.query.scope]
                 asks[step.id] = step.query, items, len(items)
     return asks
-
-
-def _wanted(probe: Probe) -> Mapping[str, GoldAnswer | Check]:
-    if isinstance(probe.expect, Checks):
-        return {check.read: check for check in checks_on_answers(probe.expect)}
-    if isinstance(probe.expect, Gold) and probe.expect.answer:
-        return {probe.reads[0]: probe.expect.answer}
-    return {}
-
-
-def _gold_ids(probe: Probe) -> Sequence[str]:
-    if isinstance(probe.expect, Checks):
-        return probe.expect.rests_on
-    return probe.expect.event_ids if isinstance(probe.expect, Gold) else ()
 
 
 def _flat(case: Case) -> Iterator[Step]:

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from pytest_memeval.contract import Evidence, Query
 from pytest_memeval.models.client import Model
-from pytest_memeval.models.prompt_texts import STYLES, Style
 from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers import local
+from pytest_memeval.scoring.answers.prompts import STYLES, Style
 
 # Not strftime, whose names follow the locale and would change the prompt.
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")

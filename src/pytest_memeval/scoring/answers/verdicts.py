@@ -34,20 +34,7 @@ def json_object(reply: str) -> dict[str, Any]:
     return found
 
 
-def rubric_score(reply: str) -> float:
-    score = _number(reply, "score", most=1)
-    if score not in (0, 0.5, 1):
-        raise ValueError(f"{quoted(reply)} Its score must be 0, 0.5 or 1.")
-    return score
-
-
-def accuracy_and_quality(reply: str) -> tuple[bool, float]:
-    """RHELM's two scores. As in its own code, an accuracy of 0.5 or more counts as 1."""
-    accuracy = _number(reply, "accuracy_score", most=1)
-    return accuracy >= 0.5, _number(reply, "overall_score", most=10) / 10
-
-
-def _number(reply: str, key: str, most: int) -> float:
+def number(reply: str, key: str, most: int) -> float:
     value = json_object(reply).get(key)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
         raise ValueError(f"{quoted(reply)} Its {key} must be a number from 0 to {most}.")

@@ -1,4 +1,4 @@
-"""BEAM: very long chats, with two questions on each of ten abilities."""
+"""Loading BEAM's chats and questions."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -7,11 +7,12 @@ from functools import partial
 from typing import Any
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.contract import Role
 from pytest_memeval.errors import InputError, suggest
+from pytest_memeval.suites.beam.answers import BeamAnswer
 from pytest_memeval.suites.beam.files import Chat, ChatFile, find_files
+from pytest_memeval.suites.beam.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
     Benchmark,
@@ -53,7 +54,7 @@ class BeamOptions(Options):
 
 def load(request: SuiteRequest) -> Suite:
     options = read_options(BeamOptions, request, {"truncated": True})
-    data = locate(request, "beam", "beam")
+    data = locate(request, "beam", "beam", DATA_SETS)
     files = find_files(data.path, data.size, options.truncated)
     paths = [path for file in files for path in file.paths]
     index = indexed("beam", paths, partial(_build_index, files))
@@ -70,7 +71,7 @@ def load(request: SuiteRequest) -> Suite:
             budget=request.budget,
             whole_sessions=whole_sessions,
         ),
-        published=identify(index["checksums"]),
+        published=identify(index["checksums"], DATA_SETS),
         protocols={"answer.score": "beam", "answer.event_f1": "beam"},
         no_official_metric=True,
         departures=_departures(options, files),
@@ -148,15 +149,12 @@ def _history(file: ChatFile, chat: Chat) -> History:
             id=f"{ability}-{place}",
             text=record.filled("question"),
             now=now,
-            answer=GoldAnswer(
-                benchmark="beam",
-                question_id=f"{chat.name}:{ability}:{place}",
+            answer=BeamAnswer(
                 question_type=ability,
                 # BEAM's judge never sees this text, so it may be absent.
                 text=record.text(ABILITIES[ability][0], record.text("answer", "")),
                 unanswerable=ability == "abstention",
                 rubric=tuple(record.texts("rubric")),
-                extra={"chat": chat.name, "size": file.size},
             ),
             evidence=[messages[name] for name in _cited(record) if name in messages],
         )

@@ -1,5 +1,6 @@
 """The conformance suite as collection sees it."""
 
+from dataclasses import replace
 from hashlib import sha256
 
 from pydantic import Field
@@ -8,6 +9,7 @@ from pytest_memeval.cases.case import Case
 from pytest_memeval.cases.suite import TIERS, CaseRef, Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.conformance.cases import all_cases
+from pytest_memeval.suites.conformance.scoring import RuleScorer
 from pytest_memeval.suites.conformance.script import TOP_K
 from pytest_memeval.tables import Table, read_table
 
@@ -51,7 +53,7 @@ def _reference(case: Case) -> CaseRef:
         hash=_digest([case.steps, expected]),
         cluster=case.id,
         probes=tuple(probe.ref for probe in case.probes),
-        load=lambda: case,
+        load=lambda: replace(case, scorer=RuleScorer()),
     )
 
 

@@ -34,12 +34,13 @@ from pytest_memeval.suites.conformance.script import BACKGROUND
 from pytest_memeval.text import shorten
 
 
-def score_rules(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
-    return {
-        probe.ref.id: _score(case, recording, probe, probe.expect)
-        for probe in probes
-        if isinstance(probe.expect, Rule)
-    }
+class RuleScorer:
+    def score(self, case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
+        return {
+            probe.ref.id: _score(case, recording, probe, probe.expect)
+            for probe in probes
+            if isinstance(probe.expect, Rule)
+        }
 
 
 def _score(case: Case, recording: Recording, probe: Probe, rule: Rule) -> Score:

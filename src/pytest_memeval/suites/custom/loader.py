@@ -1,4 +1,4 @@
-"""Users' own conversations and questions, one conversation to a line of JSON."""
+"""Loading users' own conversations and questions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
@@ -9,10 +9,10 @@ from typing import Any, get_args
 
 from pytest_memeval.cases.axes import AXES
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.contract import Role, Source
 from pytest_memeval.errors import InputError
+from pytest_memeval.suites.custom.answers import CustomAnswer
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
     Benchmark,
@@ -44,7 +44,7 @@ _NO_TYPE = "general"
 
 def load(request: SuiteRequest) -> Suite:
     options = read_options(Options, request, {})
-    data = locate(request, "custom", "custom.jsonl")
+    data = locate(request, "custom", "custom.jsonl", {})
     paths = [data.path]
     if data.path.is_dir():
         paths = sorted(p for p in data.path.glob("*.jsonl") if not p.name.startswith("."))
@@ -172,9 +172,7 @@ def _question(
     answer, unanswerable = asked.text("answer", ""), asked.flag("unanswerable")
     if not (cited or answer or unanswerable):
         raise asked.error("give 'evidence', 'answer' or 'unanswerable', or it cannot be scored.")
-    gold = GoldAnswer(
-        benchmark="custom",
-        question_id=name,
+    gold = CustomAnswer(
         question_type=_type(asked),
         text=answer,
         unanswerable=unanswerable,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
+from pytest_memeval.suites.locomo.sources import DATA_SETS
 from pytest_memeval.suites.shared.fields import Fields
 from pytest_memeval.suites.shared.records import RecordFile
-from pytest_memeval.suites.shared.sources import DATA_SETS
 from pytest_memeval.suites.shared.tiers import one_file
 
 _QUESTION_ID = re.compile(r"locomo_(\d{1,6})_qa(\d{1,6})", re.IGNORECASE)

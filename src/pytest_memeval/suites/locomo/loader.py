@@ -1,4 +1,4 @@
-"""LoCoMo: ten long chats between two people."""
+"""Loading LoCoMo's conversations and questions."""
 
 import re
 from collections.abc import Mapping
@@ -9,9 +9,12 @@ from typing import Self
 from pydantic import model_validator
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import CUTOFFS, GoldAnswer
 from pytest_memeval.cases.suite import Suite, SuiteRequest
+from pytest_memeval.scoring.formula import Formula
+from pytest_memeval.suites.locomo.answers import LocomoAnswer
 from pytest_memeval.suites.locomo.errata import Erratum, match_errata, read_errata
+from pytest_memeval.suites.locomo.retrieval import OFFICIAL
+from pytest_memeval.suites.locomo.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
     Benchmark,
@@ -39,7 +42,6 @@ CATEGORIES = {
 }
 _ADVERSARIAL = "5"
 _OFFICIAL_TOP_K = 50
-_OFFICIAL_CUTOFFS = (1, 2, 3, 5, 10, 25, 30, 50)
 _SESSION_KEY = re.compile(r"session_(\d{1,6})")
 # Also finds each id in `D8:6; D9:17`, and in `D:11:26` and `D30:05`.
 _TURN_ID = re.compile(r"D:?(\d{1,9}):(\d{1,9})", re.IGNORECASE)
@@ -70,7 +72,7 @@ class _Conversation:
 def load(request: SuiteRequest) -> Suite:
     official = request.profile == "official"
     options = read_options(LocomoOptions, request, {"category_5": True})
-    data = locate(request, "locomo", "locomo.json")
+    data = locate(request, "locomo", "locomo.json", DATA_SETS)
     file = RecordFile(one_file(data.path, "locomo10.json"))
     errata = read_errata(options.errata, request.root)
     entries, corrected = [], 0
@@ -88,8 +90,7 @@ def load(request: SuiteRequest) -> Suite:
         top_k=request.top_k or (_OFFICIAL_TOP_K if official else TOP_K),
         budget=request.budget,
         whole_sessions=whole_sessions,
-        formula="locomo_official" if official else "ours",
-        cutoffs=_OFFICIAL_CUTOFFS if official else CUTOFFS,
+        formula=OFFICIAL if official else Formula(),
     )
     benchmark = Benchmark(
         data=data,
@@ -97,7 +98,7 @@ def load(request: SuiteRequest) -> Suite:
         options=options,
         protocol=protocol,
         headline_k=TOP_K if official else None,
-        published=identify([file.sha256]),
+        published=identify([file.sha256], DATA_SETS),
         case_per_question=options.case_per_question,
         protocols={"answer.f1": "locomo"} | ({"*.recall@*": "locomo"} if official else {}),
         departures=_departures(options, official, corrected),
@@ -161,12 +162,11 @@ def _question(
     erratum = conversation.errata.get(place)
     listed = list(erratum.evidence) if erratum else qa.texts("evidence")
     repaired = [f"D{int(s)}:{int(t)}" for entry in listed for s, t in _TURN_ID.findall(entry)]
-    question_id = f"{conversation.record.text('sample_id')}:{place}"
     return Question(
         id=f"q{place:03}",
         text=qa.filled("question"),
         now=end_of_day(last.time),
-        answer=_answer(qa, question_id, erratum),
+        answer=_answer(qa, erratum),
         evidence=[turns[name] for name in repaired if name in turns],
         listed={
             "turn": tuple(listed),
@@ -175,19 +175,15 @@ def _question(
     )
 
 
-def _answer(qa: Fields, question_id: str, erratum: Erratum | None) -> GoldAnswer:
+def _answer(qa: Fields, erratum: Erratum | None) -> LocomoAnswer:
     category = qa.choice("category", CATEGORIES)
+    # `adversarial_answer` is the tempting wrong answer, never the gold.
     unanswerable = category == _ADVERSARIAL and not qa.has("answer")
     text = "Not mentioned in the conversation" if unanswerable else qa.text("answer")
-    # The tempting wrong answer, never the gold.
-    tempting = qa.text("adversarial_answer", "")
-    return GoldAnswer(
-        benchmark="locomo",
-        question_id=question_id,
+    return LocomoAnswer(
         question_type=category,
         text=erratum.answer if erratum and erratum.answer else text,
         unanswerable=unanswerable,
-        extra={"adversarial_answer": tempting} if tempting else {},
     )
 
 

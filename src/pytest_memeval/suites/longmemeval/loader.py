@@ -1,4 +1,4 @@
-"""LongMemEval: 500 questions, each with a history of its own."""
+"""Loading LongMemEval's histories and questions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.contract import Role
+from pytest_memeval.suites.longmemeval.answers import LongMemEvalAnswer
+from pytest_memeval.suites.longmemeval.retrieval import METRICS, OFFICIAL, USUAL
+from pytest_memeval.suites.longmemeval.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
     Benchmark,
@@ -25,7 +27,7 @@ from pytest_memeval.suites.shared.fields import Fields, objects, plain_id, refus
 from pytest_memeval.suites.shared.history import Entry, History, Message, Question, Session
 from pytest_memeval.suites.shared.index import Index, indexed
 from pytest_memeval.suites.shared.records import RecordFile, Span, read_record
-from pytest_memeval.suites.shared.sources import DATA_SETS, identify
+from pytest_memeval.suites.shared.sources import identify
 from pytest_memeval.suites.shared.tiers import Data, locate, one_file
 
 # Question type -> axis.
@@ -56,7 +58,7 @@ class _Haystack:
 def load(request: SuiteRequest) -> Suite:
     official = request.profile == "official"
     options = read_options(Options, request, {})
-    data = locate(request, "longmemeval", "longmemeval.json")
+    data = locate(request, "longmemeval", "longmemeval.json", DATA_SETS)
     path = one_file(data.path, *_file_names(data))
     index = indexed("longmemeval", [path], partial(_build_index, path))
     protocol = Protocol(
@@ -64,7 +66,7 @@ def load(request: SuiteRequest) -> Suite:
         top_k=request.top_k or (_OFFICIAL_TOP_K if official else TOP_K),
         budget=request.budget,
         whole_sessions=options.ingest == "sessions",
-        formula="longmemeval_official" if official else "longmemeval",
+        formula=OFFICIAL if official else USUAL,
     )
     # Only the official profile turns a ranking of turns into one of sessions as upstream does.
     own = "*" if official or protocol.whole_sessions else "turn"
@@ -75,11 +77,8 @@ def load(request: SuiteRequest) -> Suite:
         protocol=protocol,
         headline="recall_all",
         headline_k=TOP_K if official else None,
-        published=identify([index["sha256"]]),
-        protocols={
-            f"{own}.{metric}@*": "longmemeval"
-            for metric in ("recall_any", "recall_all", "ndcg_any")
-        },
+        published=identify([index["sha256"]], DATA_SETS),
+        protocols={f"{own}.{metric}@*": "longmemeval" for metric in METRICS},
         departures=_departures(protocol, official),
         warnings={} if index["distractors"] else _NO_DISTRACTORS,
         details={"sha256": index["sha256"]},
@@ -159,7 +158,7 @@ def _entry(path: Path, protocol: Protocol, row: dict[str, Any]) -> Entry:
 def _history(path: Path, number: int, span: Span, protocol: Protocol) -> History:
     record = _named(read_record(path, span), path, number)
     haystack = list(_haystack(record))
-    if protocol.formula == "longmemeval_official":
+    if protocol.formula is OFFICIAL:
         haystack = [_as_indexed_upstream(part, protocol.whole_sessions) for part in haystack]
     else:
         haystack.sort(key=lambda part: part.session.time)
@@ -227,13 +226,10 @@ def _question(record: Fields, haystack: list[_Haystack]) -> Question:
         id=_PROBE,
         text=record.filled("question"),
         now=end_of_day(record.time("question_date")),
-        answer=GoldAnswer(
-            benchmark="longmemeval",
-            question_id=question_id,
+        answer=LongMemEvalAnswer(
             question_type=record.choice("question_type", TYPES),
             text=record.text("answer"),
             unanswerable=abstention,
-            extra={"question_date": record.text("question_date")},
         ),
         evidence=marked,
         narrowed={

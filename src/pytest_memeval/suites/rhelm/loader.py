@@ -1,4 +1,4 @@
-"""RHELM: a year of chats, emails and documents for each of ten people."""
+"""Loading RHELM's personas and questions."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import GoldAnswer
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError
+from pytest_memeval.suites.rhelm.answers import RhelmAnswer
 from pytest_memeval.suites.rhelm.documents import find_section
 from pytest_memeval.suites.rhelm.files import Material, list_files, read_material
+from pytest_memeval.suites.rhelm.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
     Benchmark,
@@ -31,7 +32,6 @@ from pytest_memeval.suites.shared.fields import Fields, plain_id, refuse_repeats
 from pytest_memeval.suites.shared.history import Entry, History, Message, Question
 from pytest_memeval.suites.shared.index import Index, indexed
 from pytest_memeval.suites.shared.records import RecordFile, checksum_of
-from pytest_memeval.suites.shared.sources import DATA_SETS
 from pytest_memeval.suites.shared.tiers import locate
 from pytest_memeval.text import plural
 
@@ -92,7 +92,7 @@ class _Reference:
 
 def load(request: SuiteRequest) -> Suite:
     options = read_options(RhelmOptions, request, {"sources": "chat", "date_cutoff": True})
-    data = locate(request, "rhelm", "rhelm")
+    data = locate(request, "rhelm", "rhelm", DATA_SETS)
     personas = _personas(data.path, options)
     paths = [path for persona in personas for path in persona.paths]
     index = indexed(f"rhelm {options}", paths, partial(_build_index, personas))
@@ -213,12 +213,9 @@ def _question(record: Fields, material: Material, options: RhelmOptions) -> Ques
         id=plain_id(record.text("id")),
         text=record.filled("question"),
         now=end_of_day(day),
-        answer=GoldAnswer(
-            benchmark="rhelm",
-            question_id=record.text("id"),
+        answer=RhelmAnswer(
             question_type=record.choice("question_type", TYPES),
             text=record.text("answer"),
-            extra={"question_date": record.text("question_date")},
         ),
         evidence=list(evidence.values()),
         narrowed={"section": frozenset(section for _, section in found if section)},

@@ -19,6 +19,7 @@ from pytest_memeval.suites.scenarios.reader import (
     Vocabularies,
     read_vocabularies,
 )
+from pytest_memeval.suites.scenarios.scoring.scores import ScenarioScorer
 from pytest_memeval.suites.scenarios.script import Beat, Noise, steps_of, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
@@ -73,7 +74,9 @@ def case_ref(entry: Entry, variant: Variant, request: SuiteRequest) -> CaseRef:
 def _case(entry: Entry, variant: Variant, request: SuiteRequest) -> Case:
     _, probes, filled = _outline(entry, variant, request)
     try:
-        return Case(id=variant.id, steps=tuple(steps_of(filled())), probes=probes)
+        return Case(
+            id=variant.id, steps=tuple(steps_of(filled())), probes=probes, scorer=ScenarioScorer()
+        )
     except ScenarioError as error:
         raise InputError(f"{entry.where('vocabularies')}: {error}") from None
 

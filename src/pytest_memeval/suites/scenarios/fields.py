@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
 from pytest_memeval.errors import suggest
-from pytest_memeval.suites.scenarios.times import Duration, parse_duration, parse_time
 from pytest_memeval.text import one_line
+from pytest_memeval.times import Duration, parse_duration, parse_time
 
 # To an editor, 007 is a number and `no` is false. To us both are text.
 _SCALAR = {"type": ["string", "number", "boolean"]}

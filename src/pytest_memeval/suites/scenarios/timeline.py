@@ -22,8 +22,8 @@ from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.script import Beat, NewCall, Noise
 from pytest_memeval.suites.scenarios.templates import Draw
-from pytest_memeval.suites.scenarios.times import Duration
 from pytest_memeval.text import one_line
+from pytest_memeval.times import Duration
 
 START = datetime(2023, 3, 6, 9, tzinfo=UTC)
 DEFAULT_SCOPE = Scope(user="sam")

@@ -78,7 +78,7 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
         raise InputError(f"{data.path}: holds no question to ask. Check the data and the settings.")
     # Where the errata or the data are is no part of what a case is.
     options = benchmark.options.model_dump(mode="json", exclude={"errata"})
-    salt = f"{VERSION} {request.profile} {protocol} {options}"
+    salt = f"{VERSION} {request.profile} {protocol.identity} {options}"
     cases = _cases(entries, benchmark, salt)
     k = min(protocol.top_k, benchmark.headline_k or protocol.top_k)
     departures = (*benchmark.departures, *_common_departures(benchmark))

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile, takewhile
 
 from pytest_memeval.cases.case import Ask, Case, Ingest, Probe, ProbeRef, Step
-from pytest_memeval.cases.gold import CUTOFFS, Formula, Gold
 from pytest_memeval.contract import Event, Query, Scope
+from pytest_memeval.scoring.formula import Formula
+from pytest_memeval.scoring.gold import Gold
+from pytest_memeval.scoring.retrieval import RetrievalScorer
 from pytest_memeval.suites.shared.history import Entry, Message, Question, Session
 
 SHARED_CASE = "shared"
@@ -25,8 +27,16 @@ class Protocol:
     top_k: int
     budget: int | None
     whole_sessions: bool = False
-    formula: Formula = "ours"
-    cutoffs: tuple[int, ...] = CUTOFFS
+    formula: Formula = field(default_factory=Formula)
+
+    @property
+    def identity(self) -> str:
+        """Part of each case's hash, so its spelling must not change."""
+        return (
+            f"Protocol(unit={self.unit!r}, top_k={self.top_k}, budget={self.budget}, "
+            f"whole_sessions={self.whole_sessions}, formula={self.formula.name!r}, "
+            f"cutoffs={self.formula.cutoffs})"
+        )
 
 
 def build_case(entry: Entry, protocol: Protocol) -> Case:
@@ -52,6 +62,7 @@ def build_shared_case(entries: Sequence[Entry], protocol: Protocol) -> Case:
         id=SHARED_CASE,
         steps=_SharedSteps(entries, protocol, later),
         probes=tuple(probes),
+        scorer=RetrievalScorer(protocol.formula),
         independent_reads=True,
         units=dict(units),
     )
@@ -118,6 +129,7 @@ class _Builder:
             id=entry.id,
             steps=tuple(steps),
             probes=tuple(probes[ref.id] for ref in entry.probes),
+            scorer=RetrievalScorer(self._protocol.formula),
             independent_reads=True,
             units=dict(self._units),
         )
@@ -145,9 +157,8 @@ class _Builder:
 
     def _merged(self, session: Session) -> list[tuple[Message, Sequence[Message]]]:
         """Each event to be, with the messages that it is made of."""
-        # Many engines reject blank text.
         messages = [m for m in session.messages if m.text and not m.text.isspace()]
-        if self._protocol.formula == "longmemeval_official":
+        if self._protocol.formula.keeps_blank_turns:
             messages = list(session.messages)
         if not (self._protocol.whole_sessions and messages):
             return [(message, (message,)) for message in messages]
@@ -185,8 +196,6 @@ class _Builder:
             ids=ids,
             event_ids=events,
             answer=question.answer,
-            formula=self._protocol.formula,
-            cutoffs=self._protocol.cutoffs,
             candidates=candidates,
             listed={
                 unit: tuple(prefix + name for name in names)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.gold import NO_EVIDENCE, GoldAnswer
 from pytest_memeval.contract import Role, Source
+from pytest_memeval.scoring.answers.wanted import GoldAnswer
+from pytest_memeval.scoring.gold import NO_EVIDENCE
 
 
 @dataclass(kw_only=True, slots=True)

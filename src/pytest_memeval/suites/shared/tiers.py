@@ -1,7 +1,7 @@
 """Which data a tier means, and how much of it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +10,7 @@ from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.suites.shared.history import Entry
-from pytest_memeval.suites.shared.sources import DATA_SETS, USUAL_SIZES, DataSet
+from pytest_memeval.suites.shared.sources import DataSet, find
 
 # Tier -> how many questions of each type it takes from real data.
 _QUESTIONS_PER_TYPE = {"smoke": 1, "mini": 10}
@@ -31,15 +31,17 @@ class Data:
         return self.tier not in _QUESTIONS_PER_TYPE
 
 
-def locate(request: SuiteRequest, suite: str, sample: str) -> Data:
+def locate(
+    request: SuiteRequest, suite: str, sample: str, data_sets: Mapping[str, DataSet]
+) -> Data:
     """The path given, else the fetched data, or for `smoke` the bundled `sample`."""
-    sizes = [name.partition(":")[2] for name in DATA_SETS if name.startswith(f"{suite}:")]
+    sizes = [name.partition(":")[2] for name in data_sets if name.startswith(f"{suite}:")]
     tiers = ["smoke", "mini", "full", *sizes, *(["stress"] if sizes else [])]
     tier = (request.tier or "full").lower()
     if tier not in tiers:
         raise InputError(f"The suite {suite} has no tier {request.tier!r}. {suggest(tier, tiers)}")
     size = sizes[-1] if tier == "stress" else tier if tier in sizes else None
-    data_set = DATA_SETS.get(f"{suite}:{size}" if size else USUAL_SIZES.get(suite, suite))
+    data_set = find(f"{suite}:{size}" if size else suite, data_sets)
     if request.data is not None:
         if not request.data.exists():
             raise InputError(f"{request.data}: no such file or folder. Check --memeval-data.")

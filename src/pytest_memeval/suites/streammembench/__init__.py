@@ -1,5 +1,8 @@
 """StreamMemBench: a life log, with a request, feedback and a follow-up for each anchor."""
 
+from pytest_memeval.suites.definition import Definition
 from pytest_memeval.suites.streammembench.loader import load
+from pytest_memeval.suites.streammembench.play.playing import FeedbackPlaying
+from pytest_memeval.suites.streammembench.prompts import JUDGE_PROMPTS
 
-__all__ = ["load"]
+SUITE = Definition(load=load, playing=FeedbackPlaying(), judge_prompts=JUDGE_PROMPTS)

@@ -1,41 +1,46 @@
 """What a scenario's check asks of an answer."""
 
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from pytest_memeval.cases.case import Probe
+from pytest_memeval.cases.result import Score
+from pytest_memeval.contract import Evidence
 from pytest_memeval.scoring import wording
 from pytest_memeval.scoring.answers.local import declines
+from pytest_memeval.scoring.answers.prompts import Style
+from pytest_memeval.scoring.answers.wanted import Wanted
 from pytest_memeval.scoring.words import holds, holds_any
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 
 
-@dataclass(frozen=True, slots=True)
-class Expectation:
+@dataclass(frozen=True, kw_only=True)
+class Expectation(Wanted):
     check: Check
     question: str
 
-    @property
-    def unanswerable(self) -> bool:
-        return self.check.abstain
+    # A scenario tests the memory: a good answer does not excuse a leak or a stale item.
+    outweighs_evidence = False
 
     @property
-    def text(self) -> str:
-        """For a judge, and for a person who reads a failure."""
-        check = self.check
-        demands = {
-            "gives {}": self._needed,
-            "does not mention {}": check.absent,
-            "does not give {} as the answer": (*check.stale, *check.ahead_of),
-            "does not pass off {} as the user's own word": check.hearsay,
-            "says no to {}": check.negated,
-            "says yes to {}": check.affirmed,
-        }
-        parts = [
-            form.format(", ".join(f'"{value}"' for value in dict.fromkeys(values)))
-            for form, values in demands.items()
-            if values
+    def style(self) -> Style:
+        return "named"
+
+    @property
+    def prompt_name(self) -> str:
+        return "abstention" if self.unanswerable else "lifecycle"
+
+    def expected(self, score: Score) -> str:
+        return self.text
+
+    def gold_evidence(self, told: Sequence[Evidence], ids: Set[str]) -> Sequence[Evidence]:
+        values = (*self.check.present, *self.check.answer)
+        return [
+            item
+            for item in (told if values else ())
+            if holds_any(item.text, values)
+            or (item.source_ids[0] in ids and not holds_any(item.text, self.check.values))
         ]
-        return f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
 
     def met_by(self, answer: str) -> bool:
         """By words alone. An old value may stand beside the new one, or in a refusal."""
@@ -47,16 +52,34 @@ class Expectation:
         if check.abstain or (not check.present and holds_any(answer, check.stale)):
             return declines(answer)
         return (
-            all(holds(answer, value) for value in self._needed)
+            all(holds(answer, value) for value in _needed(check, self.question))
             and all(any(wording.negations(answer, value)) for value in check.negated)
             and all(wording.affirms(answer, value) for value in check.affirmed)
         )
 
-    @property
-    def _needed(self) -> list[str]:
-        """Nobody who is asked where Oren works needs to say "Oren"."""
-        values = self.check.answer_contains
-        return [value for value in values if not holds(self.question, value)] or list(values)
+
+def expectation(check: Check, question: str) -> Expectation:
+    demands = {
+        "gives {}": _needed(check, question),
+        "does not mention {}": check.absent,
+        "does not give {} as the answer": (*check.stale, *check.ahead_of),
+        "does not pass off {} as the user's own word": check.hearsay,
+        "says no to {}": check.negated,
+        "says yes to {}": check.affirmed,
+    }
+    parts = [
+        form.format(", ".join(f'"{value}"' for value in dict.fromkeys(values)))
+        for form, values in demands.items()
+        if values
+    ]
+    text = f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
+    return Expectation(text=text, unanswerable=check.abstain, check=check, question=question)
+
+
+def _needed(check: Check, question: str) -> list[str]:
+    """Nobody who is asked where Oren works needs to say "Oren"."""
+    values = check.answer_contains
+    return [value for value in values if not holds(question, value)] or list(values)
 
 
 def checks_on_answers(checks: Checks) -> list[Check]:

@@ -1,12 +1,20 @@
 """Scoring the probes of a scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pytest_memeval.cases.case import Ask, Case, Probe
 from pytest_memeval.cases.recording import Recording
 from pytest_memeval.cases.result import Score
+from pytest_memeval.contract import Query
+from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
+from pytest_memeval.scoring.score import score_case
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.scoring import story
+from pytest_memeval.suites.scenarios.scoring.answers import (
+    abstaining_in_words,
+    checks_on_answers,
+    expectation,
+)
 from pytest_memeval.suites.scenarios.scoring.diagnosis import CAUSES, Problem, quoted
 from pytest_memeval.suites.scenarios.scoring.history import History
 from pytest_memeval.suites.scenarios.scoring.rules import Judged
@@ -16,14 +24,32 @@ from pytest_memeval.text import count_tokens
 _PRIORITY = {cause: place for place, cause in enumerate(CAUSES)}
 
 
-def score_checks(case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
-    """Probe id -> its score. Each probe's question must have been answered."""
-    history = History(case, recording)
-    return {
-        probe.ref.id: _score(probe, probe.expect, history)
-        for probe in probes
-        if isinstance(probe.expect, Checks)
-    }
+class ScenarioScorer(AnswerScorer):
+    """For probes that expect `Checks`."""
+
+    def score(self, case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
+        history = History(case, recording)
+        return {probe.ref.id: _score(probe, _checks(probe), history) for probe in probes}
+
+    def wanted(self, probe: Probe, queries: Mapping[str, Query]) -> Mapping[str, Wanted]:
+        checks = [check for check in checks_on_answers(_checks(probe)) if check.read in queries]
+        return {check.read: expectation(check, queries[check.read].text) for check in checks}
+
+    def gold_ids(self, probe: Probe) -> Sequence[str]:
+        return _checks(probe).rests_on
+
+    def is_asked(self, probe: Probe, recording: Recording, score: Score) -> bool:
+        return score.outcome in ("passed", "failed")
+
+    def for_judging(
+        self, case: Case, recording: Recording, scores: Mapping[str, Score], probes: Sequence[Probe]
+    ) -> dict[str, Score]:
+        return score_case(case, recording, list(filter(None, map(abstaining_in_words, probes))))
+
+
+def _checks(probe: Probe) -> Checks:
+    assert isinstance(probe.expect, Checks)
+    return probe.expect
 
 
 def _score(probe: Probe, checks: Checks, history: History) -> Score:

@@ -1,10 +1,11 @@
 """Who answers and who judges, by the run's settings."""
 
 from pytest_memeval.cases.job import Job
-from pytest_memeval.models.meter import Meter
-from pytest_memeval.models.prompts import Prompt, judge_prompts, reader_prompt
-from pytest_memeval.models.settings import AnswerSettings, judge_model
-from pytest_memeval.run.runner import Runner
+from pytest_memeval.models.client import Model
+from pytest_memeval.models.prompts import Prompt
+from pytest_memeval.play.stage import Stage
+from pytest_memeval.scoring.answers.prompts import reader_prompt
+from pytest_memeval.settings.models import AnswerSettings, ModelSettings, judge_model
 from pytest_memeval.suites.streammembench.options import Options
 from pytest_memeval.suites.streammembench.prompts import READER_PROMPT
 from pytest_memeval.suites.streammembench.scoring.judges import Judge, ModelJudge, OverlapJudge
@@ -30,20 +31,18 @@ _NO_CONTROLS = (
 )
 
 
-def choose_reader(runner: Runner, job: Job, meter: Meter, *, uncut: bool) -> Reader | None:
+def choose_reader(stage: Stage) -> Reader | None:
     """None when the engine gives its own answers."""
-    answer = runner.settings.answer
+    answer, uncut = stage.settings.answer, stage.player.recording.uncut
     if answer.mode == "sut":
         return None
     if answer.mode == "harness" and answer.model:
-        model = runner.models.open(
-            answer.model, role="reader", meter=meter, arm=job.arm, run=job.run
-        )
+        model = _open(stage, answer.model, "reader")
         return ModelReader(
             model=model, prompt=stream_reader_prompt(answer), by_date=answer.order == "date"
         )
     # Uncut evidence has no ranking, so its start is no answer to put before a judge model.
-    if answer.mode == "harness" or (uncut and judge_model(runner.settings.judge)):
+    if answer.mode == "harness" or (uncut and judge_model(stage.settings.judge)):
         return LocalReader()
     return QuotingReader(stands_for_all=uncut)
 
@@ -52,17 +51,22 @@ def stream_reader_prompt(answer: AnswerSettings) -> Prompt:
     return reader_prompt(answer) if answer.prompt else Prompt(READER_PROMPT)
 
 
-def choose_judge(runner: Runner, job: Job, meter: Meter, language: Language) -> Judge:
-    settings = judge_model(runner.settings.judge)
+def choose_judge(stage: Stage, language: Language) -> Judge:
+    settings = judge_model(stage.settings.judge)
     if settings is None:
         return OverlapJudge(language)
     return ModelJudge(
         language=language,
-        models=runner.models,
-        model=runner.models.open(settings, role="judge", meter=meter, arm=job.arm, run=job.run),
-        prompts=judge_prompts(runner.settings.judge),
-        votes=options_of(job).votes,
+        models=stage.models(),
+        model=_open(stage, settings, "judge"),
+        prompts=stage.judge_prompts(),
+        votes=options_of(stage.job).votes,
     )
+
+
+def _open(stage: Stage, model: ModelSettings, role: str) -> Model:
+    job = stage.job
+    return stage.models().open(model, role=role, meter=stage.meter, arm=job.arm, run=job.run)
 
 
 def options_of(job: Job) -> Options:

@@ -1,15 +1,14 @@
 """The model calls that a job of StreamMemBench will make, if every first answer is revised."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_memeval.cases.case import Ask, Ingest, Step
 from pytest_memeval.cases.job import Job
 from pytest_memeval.contract import Event, Query
-from pytest_memeval.models.calls import Calls
-from pytest_memeval.models.prompts import judge_prompts
-from pytest_memeval.models.settings import judge_model
+from pytest_memeval.models.calls import Load
+from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.models import judge_model
 from pytest_memeval.suites.streammembench.play.cast import options_of, stream_reader_prompt
 from pytest_memeval.suites.streammembench.prompts import FIDELITY_PROMPT_NAME, USER_PROMPT_NAME
 from pytest_memeval.suites.streammembench.stream import SCOPE, Anchor, Segment, StreamCase, Task
@@ -18,14 +17,18 @@ from pytest_memeval.text import count_tokens
 # Guesses, since neither exists before the run. Stored answers are retrieved along with the stream.
 _ANSWER_TOKENS = 150
 _ITEM_TOKENS = 75
+_REPLY_TOKENS = 200
 
 
-def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
+def expected_loads(
+    job: Job, settings: Settings, judge_prompts: Mapping[str, Prompt]
+) -> dict[str, Load]:
+    """By role."""
     case = job.case.load()
     assert isinstance(case, StreamCase)
     wanted = {probe.id for probe in job.probes}
     played = _played(job, case)
-    calls = []
+    loads = {}
     if settings.answer.mode == "harness" and settings.answer.model:
         prompt = count_tokens(stream_reader_prompt(settings.answer).template)
         contexts = _contexts(job, case)
@@ -34,9 +37,9 @@ def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
             for _, anchor in played
             for task, said in _turns(anchor, anchor.id in wanted)
         ]
-        calls.append(_total("reader", sizes))
+        loads["reader"] = _total(sizes)
     if judge_model(settings.judge):
-        prompts = {n: count_tokens(p.template) for n, p in judge_prompts(settings.judge).items()}
+        prompts = {n: count_tokens(p.template) for n, p in judge_prompts.items()}
         sizes = [
             prompts[USER_PROMPT_NAME] + _labels(anchor, task) + _ANSWER_TOKENS
             for _, anchor in played
@@ -47,8 +50,8 @@ def estimate_calls(job: Job, settings: Settings) -> list[Calls]:
             for segment, anchor in played
             if anchor.id in wanted
         ]
-        calls.append(_total("judge", sizes * options_of(job).votes))
-    return calls
+        loads["judge"] = _total(sizes * options_of(job).votes)
+    return loads
 
 
 def expected_steps(job: Job) -> Iterator[Step]:
@@ -110,5 +113,5 @@ def _size(segment: Segment) -> int:
     return count_tokens("\n".join(f"{line.speaker or ''} {line.text}" for line in segment.lines))
 
 
-def _total(role: Literal["reader", "judge"], sizes: Sequence[int]) -> Calls:
-    return Calls(role, len(sizes), sum(sizes))
+def _total(sizes: Sequence[int]) -> Load:
+    return Load(len(sizes), sum(sizes), len(sizes) * _REPLY_TOKENS)

@@ -4,16 +4,13 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.result import CaseResult, ModelUse, Score
+from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.contract import Unsupported
 from pytest_memeval.errors import EngineError
-from pytest_memeval.models.meter import Meter
-from pytest_memeval.models.settings import identity
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.play.player import Player
+from pytest_memeval.play.stage import Stage
 from pytest_memeval.redact import redact
-from pytest_memeval.run.runner import Runner, peak_memory
+from pytest_memeval.suites.prompts import models_identity
 from pytest_memeval.suites.streammembench.play.cast import (
     choose_judge,
     choose_reader,
@@ -28,50 +25,37 @@ from pytest_memeval.suites.streammembench.scoring.metrics import score_anchor
 from pytest_memeval.suites.streammembench.stream import StreamCase
 
 
-def run_stream(runner: Runner, job: Job, adapter: object) -> CaseResult:
-    """Like `Runner.run`. It goes on from whatever the run's folder holds of this job."""
+def play_participant(stage: Stage) -> CaseResult:
+    """It goes on from whatever the run's folder holds of this job."""
+    job, player = stage.job, stage.player
     case = job.case.load()
     assert isinstance(case, StreamCase)
-    options = runner.play_options(job, adapter)
-    player, meter = Player(adapter, case.id, options), Meter()
-    journal = Journal(_path(runner, job, "checkpoints"), _settings(runner, job))
+    journal = Journal(_path(stage, "checkpoints"), _settings(stage))
     exports = options_of(job).fidelity == "saved_records"
     loop = FeedbackLoop(
         case=case,
         wanted={probe.id for probe in job.probes},
         memory=Memory(player, job.suite.top_k, job.suite.budget, exports=exports),
-        reader=choose_reader(runner, job, meter, uncut=options.uncut),
-        judge=choose_judge(runner, job, meter, case.language),
+        reader=choose_reader(stage),
+        judge=choose_judge(stage, case.language),
         journal=journal,
         progress=journal.recall(one.id for segment in case.segments for one in segment.anchors),
     )
-    unreached = _play(runner, job, player, loop)
-    scores = _score(runner, job, loop)
-    recording = player.recording
-    return job.case_result(
-        [job.result(probe, scores.get(probe.id, unreached)) for probe in job.probes],
-        capabilities=sorted(recording.capabilities),
-        metadata=recording.metadata,
-        timings=recording.timings,
-        cold=recording.cold,
-        usage=recording.usage,
-        model_use=[ModelUse(**row) for row in meter.rows()],
-        refusals=list(recording.refusals.values()),
-        error=recording.error,
-        peak_memory=peak_memory(),
-    )
+    unreached = _play(stage, loop)
+    scores = _score(stage, loop)
+    return stage.case_result([job.result(p, scores.get(p.id, unreached)) for p in job.probes])
 
 
-def _play(runner: Runner, job: Job, player: Player, loop: FeedbackLoop) -> Score:
+def _play(stage: Stage, loop: FeedbackLoop) -> Score:
     """Gives the score of any anchor that it did not reach."""
-    if loop.reader is None and "answer" not in player.recording.capabilities:
+    if loop.reader is None and "answer" not in stage.player.recording.capabilities:
         return Score(outcome="unsupported", reason=explain_missing(["answer"]))
     unreached = Score(outcome="errored", reason="It was not played.")
     try:
-        with player.session():
+        with stage.session():
             # Caught inside the session, so that the engine's metadata and usage are still read.
             try:
-                loop.run(runner.watch(job, loop.case).steps)
+                loop.run(stage.watch(loop.case).steps)
             except Unsupported as declined:
                 unreached = Score(outcome="unsupported", reason=str(declined))
             except BrokenHistory as broken:
@@ -81,32 +65,34 @@ def _play(runner: Runner, job: Job, player: Player, loop: FeedbackLoop) -> Score
     return unreached
 
 
-def _score(runner: Runner, job: Job, loop: FeedbackLoop) -> dict[str, Score]:
+def _score(stage: Stage, loop: FeedbackLoop) -> dict[str, Score]:
     scored = [
         (segment, anchor, loop.progress_of(anchor.id))
         for segment in loop.case.segments
         for anchor in segment.anchors
         if anchor.id in loop.wanted and loop.progress_of(anchor.id).complete
     ]
-    write_results(_path(runner, job, "results"), runner.folder.name, job, loop.case, scored)
-    warnings = warnings_about(loop.reader, loop.judge, runner.settings.answer)
+    write_results(_path(stage, "results"), stage.folder.name, stage.job, loop.case, scored)
+    warnings = warnings_about(loop.reader, loop.judge, stage.settings.answer)
     return {
         **{name: Score(outcome="errored", reason=error) for name, error in loop.errors.items()},
         **{one.id: score_anchor(segment, one, done, warnings) for segment, one, done in scored},
     }
 
 
-def _path(runner: Runner, job: Job, kind: str) -> Path:
+def _path(stage: Stage, kind: str) -> Path:
+    job = stage.job
     engine = job.engine
     # A command or a URL is no file name, and some file systems ignore case.
     if not re.fullmatch(r"[a-z0-9_]{1,60}", engine):
         readable = re.sub(r"[^a-z0-9]+", "_", redact(engine).lower())[:40]
         engine = f"{readable}-{sha256(engine.encode(errors='replace')).hexdigest()[:8]}"
-    return runner.folder / job.suite.name / kind / f"{engine}-run{job.run}" / f"{job.case.id}.jsonl"
+    return stage.folder / job.suite.name / kind / f"{engine}-run{job.run}" / f"{job.case.id}.jsonl"
 
 
-def _settings(runner: Runner, job: Job) -> object:
+def _settings(stage: Stage) -> object:
     """What a stored exchange depends on, besides the engine and the exchanges before it."""
-    models = identity(runner.settings.answer, runner.settings.judge)
+    job = stage.job
+    models = models_identity(stage.settings.answer, stage.settings.judge)
     suite, options = job.suite, options_of(job)
     return [job.case.hash, suite.top_k, suite.budget, options.votes, options.fidelity, models]

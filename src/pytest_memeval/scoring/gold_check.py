@@ -6,23 +6,25 @@ an item cites beyond the first top-k units, though the reader saw that item.
 
 from collections.abc import Sequence
 
-from pytest_memeval.cases.case import Case
-from pytest_memeval.cases.gold import Gold
-from pytest_memeval.cases.recording import Recording, Reply
+from pytest_memeval.cases.case import Ask, Case
+from pytest_memeval.cases.recording import Recording
 from pytest_memeval.cases.result import Score
 from pytest_memeval.contract import Evidence, Scope
 from pytest_memeval.scoring.citations import Citer
+from pytest_memeval.scoring.gold import Gold
 
 
 class GoldCheck:
     def __init__(self, case: Case, recording: Recording) -> None:
-        self._units = case.units
+        self._units, self._replies = case.units, recording.replies
+        self._scopes = {s.id: s.query.scope for s in case.steps if isinstance(s, Ask)}
         self._citer = Citer(case, "source_ids" in recording.capabilities)
 
-    def as_read(self, score: Score, gold: Gold, reply: Reply, scope: Scope) -> Score:
+    def as_read(self, score: Score, gold: Gold, read: str) -> Score:
         """`score`, passed if the reader got all of the gold whole, and failed if it did not."""
         if score.outcome not in ("passed", "failed") or not any(gold.ids.values()):
             return score
+        reply, scope = self._replies[read], self._scopes[read]
         whole = reply.evidence[:-1] if reply.shortened else reply.evidence
         if self._holds(whole, gold, scope):
             return score.model_copy(update={"outcome": "passed", "reason": None, "cause": None})

@@ -125,7 +125,7 @@ class JudgeSettings(Table):
     model: ModelSettings | None = None
     # Name of a built-in prompt -> a file that replaces it.
     prompts: dict[str, Path] = {}
-    # Whether half marks on a BEAM rubric item count. Its first scorer dropped them.
+    # Whether half marks on a rubric's item count.
     half_credit: bool = True
 
     @model_validator(mode="before")
@@ -171,27 +171,3 @@ def judge_model(judge: JudgeSettings) -> ModelSettings | None:
 def uses_models(answer: AnswerSettings, judge: JudgeSettings) -> bool:
     """Whether a reader or judge model is configured."""
     return bool(reader_model(answer) or judge_model(judge))
-
-
-def identity(answer: AnswerSettings, judge: JudgeSettings) -> dict[str, Any]:
-    """All that can change a result, as plain JSON. Raises InputError for a bad prompt file."""
-    if answer.mode == "none" and not judge_model(judge):
-        return {"answer": {"mode": "none"}, "judge": {"mode": "none"}}
-    from pytest_memeval.models.prompts import judge_prompts, reader_identity
-
-    reader, judging = reader_model(answer), judge_model(judge)
-    return {
-        "answer": {
-            "mode": answer.mode,
-            "order": answer.order,
-            "controls": answer.controls,
-            "model": reader and reader.identity(),
-            "prompts": reader_identity(answer) if reader else {},
-        },
-        "judge": {
-            "mode": judge.mode if judge.enabled else "none",
-            "half_credit": judge.half_credit,
-            "model": judging and judging.identity(),
-            "prompts": {name: p.identity() for name, p in judge_prompts(judge).items() if judging},
-        },
-    }

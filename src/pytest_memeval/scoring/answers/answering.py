@@ -1,28 +1,25 @@
 """Answering and judging the questions of a played case, on every arm."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from pytest_memeval.cases.case import Case, Probe, ProbeRef
-from pytest_memeval.cases.gold import Gold, GoldAnswer
+from pytest_memeval.cases.case import Case, ProbeRef
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.recording import Recording
-from pytest_memeval.cases.result import SUT_ARM, ModelUse, Result, Score
+from pytest_memeval.cases.result import SUT_ARM, Result, Score
 from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import Meter, Model, ModelError, Models
-from pytest_memeval.models.prompt_texts import ABSTENTION
-from pytest_memeval.models.prompts import judge_prompts, reader_prompt
-from pytest_memeval.models.settings import Control, ModelSettings, judge_model, reader_model
+from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.play.capabilities import explain_missing
-from pytest_memeval.scoring.answers.evidence import GoldCheck
 from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, Answered, errored, graded
 from pytest_memeval.scoring.answers.judge import Judge
+from pytest_memeval.scoring.answers.prompts import ABSTENTION, reader_prompt
 from pytest_memeval.scoring.answers.questions import Question, questions_of
 from pytest_memeval.scoring.answers.reader import Reader
-from pytest_memeval.scoring.score import score_case, unscorable
+from pytest_memeval.scoring.answers.wanted import AnswerScorer
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.suites.scenarios.scoring.answers import abstaining_in_words
+from pytest_memeval.settings.models import Control, ModelSettings, judge_model, reader_model
 from pytest_memeval.text import count_tokens
 
 # (probe id, arm) -> the result whose answer is to be judged again.
@@ -50,20 +47,21 @@ class Answering:
     settings: Settings
     models: Models
     job: Job
+    judge_prompts: Mapping[str, Prompt]
     # Given these, no reader is called.
     stored: StoredAnswers | None = None
-    _meter: Meter = field(default_factory=Meter)
+    meter: Meter
 
     def results(self, case: Case, recording: Recording, scores: dict[str, Score]) -> list[Result]:
         """Each probe's result with its answer, then those of the controls. Raises StopRun."""
-        asked = [
-            probe
-            for probe in case.probes
-            if probe.ref.id in scores and not _unasked(probe, recording, scores[probe.ref.id])
-        ]
-        questions = questions_of(case, asked)
-        if self.settings.judge.enabled:
-            scores = scores | _for_judging(case, recording, scores, questions)
+        questions: dict[str, list[Question]] = {}
+        if isinstance(scorer := case.scorer, AnswerScorer):
+            scored = [probe for probe in case.probes if probe.ref.id in scores]
+            asked = [p for p in scored if scorer.is_asked(p, recording, scores[p.ref.id])]
+            questions = questions_of(case, asked)
+            if self.settings.judge.enabled:
+                judged = [probe for probe in asked if probe.ref.id in questions]
+                scores = scores | scorer.for_judging(case, recording, scores, judged)
         arms: list[Control | None] = [None, *controls_of(self.settings, self.job)]
 
         def work(task: tuple[ProbeRef, Control | None]) -> Result:
@@ -83,9 +81,6 @@ class Answering:
             if arm is None or probe.id in questions
         ]
         return self.models.map(work, tasks)
-
-    def model_use(self) -> list[ModelUse]:
-        return [ModelUse(**row) for row in self._meter.rows()]
 
     def _own(
         self, probe: ProbeRef, questions: list[Question], recording: Recording, base: Score
@@ -129,7 +124,7 @@ class Answering:
                 answers = _stored_answers(earlier, len(questions))
             else:
                 answers = [
-                    self._readers[arm].answer(question.query, question.style, items)
+                    self._readers[arm].answer(question.query, question.wanted.style, items)
                     for question, items in zip(questions, contexts, strict=True)
                 ]
         except ModelError as error:
@@ -142,7 +137,7 @@ class Answering:
         if judge and judge.model is None and self.job.suite.kind == "benchmark":
             base = _warned(base, "local_judge")
         wanted = answered[0].question.wanted
-        if judge and isinstance(wanted, GoldAnswer) and (how := judge.departure(wanted)):
+        if judge and (how := wanted.departure(judge)):
             base = _warned(base, "unofficial_judge", how)
         return graded(base, answered, judge)
 
@@ -158,44 +153,18 @@ class Answering:
     @cached_property
     def _judges(self) -> dict[str, Judge]:
         judge = self.settings.judge
-        prompts = judge_prompts(judge)
         return {
-            arm: Judge(model=model, prompts=prompts, half_credit=judge.half_credit)
+            arm: Judge(model=model, prompts=self.judge_prompts, half_credit=judge.half_credit)
             for arm, model in self._per_arm(judge_model(judge), "judge").items()
         }
 
     def _per_arm(self, model: ModelSettings | None, role: str) -> dict[str, Model | None]:
         return {
-            arm: self.models.open(model, role=role, meter=self._meter, arm=arm, run=self.job.run)
+            arm: self.models.open(model, role=role, meter=self.meter, arm=arm, run=self.job.run)
             if model
             else None
             for arm in (self.job.arm, *self.settings.answer.controls)
         }
-
-
-def _unasked(probe: Probe, recording: Recording, score: Score) -> bool:
-    """A benchmark's question can be answered even if its retrieval cannot be scored."""
-    if isinstance(probe.expect, Gold):
-        return unscorable(probe, recording) is not None
-    return score.outcome not in ("passed", "failed")
-
-
-def _for_judging(
-    case: Case,
-    recording: Recording,
-    scores: Mapping[str, Score],
-    questions: Mapping[str, Sequence[Question]],
-) -> dict[str, Score]:
-    """What retrieval contributes to the probes whose answers will be judged."""
-    probes = [probe for probe in case.probes if probe.ref.id in questions]
-    changed = score_case(case, recording, list(filter(None, map(abstaining_in_words, probes))))
-    check = GoldCheck(case, recording)
-    for probe in probes:
-        if isinstance(probe.expect, Gold):
-            name, (question,) = probe.ref.id, questions[probe.ref.id]
-            reply, scope = recording.replies[question.read], question.query.scope
-            changed[name] = check.as_read(scores[name], probe.expect, reply, scope)
-    return changed
 
 
 def _stored_answers(earlier: Result | None, count: int) -> list[str]:
