@@ -1,5 +1,6 @@
 """Set-up that all of this project's tests share."""
 
+import gc
 import os
 from contextlib import suppress
 from functools import cache
@@ -55,6 +56,13 @@ def _imported_beforehand(request):
     """pytester forgets what a run in this process imports. Twice is slow, and splits classes."""
     if "pytester" in request.fixturenames:
         _import_everything()
+
+
+@pytest.fixture(autouse=True)
+def _small_heap(_imported_beforehand):
+    """The collector, which each pytest run in this process calls, need not walk what lasts."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

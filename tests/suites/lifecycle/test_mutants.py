@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from tests.paths import ROOT
+from tests.suites.lifecycle.matrix import Matrix
 from tests.suites.lifecycle.mutants import MUTANTS, REPORTED
-from tests.suites.lifecycle.mutants.table import failures_of, row
+from tests.suites.lifecycle.mutants.table import failures_of, matrix, on_axis, row
 from tests.suites.lifecycle.support import cases, not_passed, run, without_diagnosis
 
 PAGE = ROOT / "docs/axes.md"
@@ -26,8 +27,7 @@ def test_mini_catches_the_fault_on_its_axis_and_names_the_cause(name):
 @pytest.mark.parametrize("name", REPORTED)
 def test_a_reported_fault_is_caught_with_other_words(name):
     mutant = MUTANTS[name]
-    on_axis = [c for c in cases(split="validation") if c.probes[0].ref.axis == mutant.axis]
-    failures = not_passed(run(mutant.engine(), on_axis))
+    failures = not_passed(matrix("validation").outcomes(mutant.engine(), on_axis(mutant.axis)))
     assert mutant.cause in {one.score.cause for one in failures}
 
 
@@ -45,3 +45,10 @@ def test_exports_for_diagnosis_change_no_outcome():
     ]
     assert marks[0] == marks[1]
     assert "failed" in marks[0]
+
+
+def test_the_matrix_gives_what_playing_each_engine_gives():
+    shared = Matrix(cases("smoke"))
+    for name in ("time-zone", "scope-leak", "acknowledged-not-stored", "time-zone"):
+        engine = MUTANTS[name].engine
+        assert shared.outcomes(engine()) == run(engine(), cases("smoke"))

@@ -2,19 +2,33 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from pytest_memeval.cases.axes import AXES
 from tests.paths import ROOT
+from tests.suites.lifecycle.matrix import Matrix
 from tests.suites.lifecycle.mutants import REPORTED
-from tests.suites.lifecycle.support import cases, run, without_diagnosis
+from tests.suites.lifecycle.support import cases, without_diagnosis
 
 HEAD = "| Fault | What goes wrong | Caught on | Also fails |\n|---|---|---|---|"
 
 
+@cache
+def matrix(split="dev", diagnosed=True):
+    """Of `mini`."""
+    return Matrix(case if diagnosed else without_diagnosis(case) for case in cases(split=split))
+
+
+def on_axis(axis):
+    return lambda case: case.probes[0].ref.axis == axis
+
+
 def failures_of(mutant):
-    """On `mini`. Only the mutant's own axis pays for diagnosis."""
-    played = (c if c.probes[0].ref.axis == mutant.axis else without_diagnosis(c) for c in cases())
-    return [one for one in run(mutant.engine(), played) if one.score.outcome == "failed"]
+    """Only the mutant's own axis pays for diagnosis."""
+    own = on_axis(mutant.axis)
+    outcomes = matrix().outcomes(mutant.engine(), own)
+    outcomes += matrix(diagnosed=False).outcomes(mutant.engine(), lambda case: not own(case))
+    return [one for one in outcomes if one.score.outcome == "failed"]
 
 
 def row(mutant, failures):
