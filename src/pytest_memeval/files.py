@@ -1,7 +1,7 @@
 """Reading users' files, and writing ours."""
 
-import codecs
 import errno
+import json
 import os
 import stat
 from collections.abc import Iterable
@@ -9,13 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_memeval.errors import InputError
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 # In the user's project: a folder for each run.
 RUNS_FOLDER = ".memeval"
@@ -30,9 +23,8 @@ def read_text(path: Path, *, limit: int) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes. Is it the right file?")
-    encoding = next((name for bom, name in _BYTE_ORDER_MARKS if data.startswith(bom)), "utf-8-sig")
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None

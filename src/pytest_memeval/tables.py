@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.text import one_line
@@ -14,6 +14,13 @@ class Table(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
+
+def as_keyword(value: object) -> object:
+    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
+
+
+# A choice may be typed in any letter case, and with hyphens.
+Keyword = BeforeValidator(as_keyword)
 
 T = TypeVar("T", bound=BaseModel)
 

@@ -4,7 +4,7 @@ Ids, sessions and scopes here are the suite's own. The player swaps them for opa
 way to an adapter, and back. A scope's names survive as a suffix, so they must carry no label.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -76,6 +76,12 @@ class Export:
 
 
 Step = Ingest | Write | Consolidate | Forget | Restart | Reset | Pause | Together | Ask | Export
+
+
+def one_by_one(steps: Iterable[Step]) -> Iterator[Step]:
+    """With each `Together` replaced by its writes."""
+    for step in steps:
+        yield from step.steps if isinstance(step, Together) else (step,)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

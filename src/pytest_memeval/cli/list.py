@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, Builtin, find_program
-from pytest_memeval.cases.case import Ingest, Step, Together, Write
+from pytest_memeval.cases.case import Ingest, Step, Write, one_by_one
 from pytest_memeval.cases.suite import Suite
 from pytest_memeval.run.plan import make_plan
 from pytest_memeval.settings.load import load_settings, project_root, with_absolute_paths
@@ -66,13 +66,11 @@ def _print_suites(suites: Iterable[Suite]) -> None:
 
 def _texts(steps: Iterable[Step]) -> Iterator[str]:
     """The text of each event and each fact."""
-    for step in steps:
+    for step in one_by_one(steps):
         if isinstance(step, Ingest):
             yield from (event.text for event in step.events)
         elif isinstance(step, Write):
             yield step.fact.text
-        elif isinstance(step, Together):
-            yield from _texts(step.steps)
 
 
 def _print_engines(settings: Settings) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
-from pytest_memeval.tables import Table
+from pytest_memeval.tables import Keyword, Table
 
 BASELINES = Path("memeval-baselines")
 
@@ -29,12 +29,7 @@ def _as_paths(value: object) -> object:
     return [str(item) for item in items] if isinstance(items, list | tuple) else value
 
 
-def _as_keyword(value: object) -> object:
-    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
-
-
 Names = Annotated[list[str], BeforeValidator(_as_names)]
-Keyword = BeforeValidator(_as_keyword)
 
 
 class Settings(Table):

@@ -14,21 +14,14 @@ from pydantic import (
 )
 
 from pytest_memeval.redact import redact_data, remember_secret
-from pytest_memeval.tables import Table
+from pytest_memeval.tables import Keyword, Table, as_keyword
 
 Control = Literal["no_context", "gold_evidence", "full_transcript"]
 
 
-def _as_keyword(value: object) -> object:
-    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
-
-
 def _as_keywords(value: object) -> object:
     items = value.split(",") if isinstance(value, str) else value
-    return [_as_keyword(item) for item in items] if isinstance(items, list | tuple) else value
-
-
-_Keyword = BeforeValidator(_as_keyword)
+    return [as_keyword(item) for item in items] if isinstance(items, list | tuple) else value
 
 
 class ModelSettings(Table):
@@ -95,11 +88,11 @@ class ModelSettings(Table):
 
 
 class AnswerSettings(Table):
-    mode: Annotated[Literal["none", "harness", "sut"], _Keyword] = "none"
+    mode: Annotated[Literal["none", "harness", "sut"], Keyword] = "none"
     enabled: bool = True
     # Without a model, the reader is the local one.
     model: ModelSettings | None = None
-    order: Annotated[Literal["ranked", "date"], _Keyword] = "ranked"
+    order: Annotated[Literal["ranked", "date"], Keyword] = "ranked"
     controls: Annotated[
         list[Control], BeforeValidator(_as_keywords), AfterValidator(lambda v: sorted(set(v)))
     ] = []
@@ -120,7 +113,7 @@ class AnswerSettings(Table):
 
 class JudgeSettings(Table):
     # With a model and no mode, the mode is llm.
-    mode: Annotated[Literal["local", "llm"], _Keyword] = "local"
+    mode: Annotated[Literal["local", "llm"], Keyword] = "local"
     enabled: bool = True
     model: ModelSettings | None = None
     # Name of a built-in prompt -> a file that replaces it.

@@ -1,13 +1,13 @@
 """The calls that an embedding baseline will make to endpoints, for the run's estimate."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
 from pytest_memeval.adapters.rag.extraction import prompts_for
 from pytest_memeval.adapters.rag.options import ExtractedOptions, read_options
-from pytest_memeval.cases.case import Ask, Ingest, Step, Together, Write
+from pytest_memeval.cases.case import Ask, Ingest, Step, Write, one_by_one
 from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import count_tokens
 
@@ -36,7 +36,7 @@ def planned_calls(name: str, values: Mapping[str, Any], steps: Iterable[Step]) -
     extractor = None
     if isinstance(options, ExtractedOptions):
         extractor = Planned("extractor", options.extractor)
-    for step in _one_by_one(steps) if embedder or extractor else ():
+    for step in one_by_one(steps) if embedder or extractor else ():
         if isinstance(step, Ingest) and extractor:
             prompts = [count_tokens(prompt) for prompt in prompts_for(step.events)]
             for size in prompts:
@@ -47,11 +47,6 @@ def planned_calls(name: str, values: Mapping[str, Any], steps: Iterable[Step]) -
         if embedder and embedded:
             embedder.add(embedded)
     return [planned for planned in (extractor, embedder) if planned and planned.calls]
-
-
-def _one_by_one(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        yield from step.steps if isinstance(step, Together) else [step]
 
 
 def _texts(step: Step) -> list[str]:

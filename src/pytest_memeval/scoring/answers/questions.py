@@ -1,10 +1,18 @@
 """A case's questions as a reader meets them, and what each control arm gives it to read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_memeval.cases.case import Ask, Case, Forget, Ingest, Probe, Step, Together, Write
+from pytest_memeval.cases.case import (
+    Ask,
+    Case,
+    Forget,
+    Ingest,
+    Probe,
+    Write,
+    one_by_one,
+)
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
 from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
 from pytest_memeval.settings.models import Control
@@ -58,7 +66,7 @@ def questions_of(case: Case, probes: Sequence[Probe]) -> dict[str, list[Question
 def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
     told: dict[Scope, list[Evidence]] = defaultdict(list)
     asks = {}
-    for step in _flat(case):
+    for step in one_by_one(case.steps):
         match step:
             case Ingest():
                 for event in step.events:
@@ -74,11 +82,6 @@ def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
                 items = told[step.query.scope]
                 asks[step.id] = step.query, items, len(items)
     return asks
-
-
-def _flat(case: Case) -> Iterator[Step]:
-    for step in case.steps:
-        yield from step.steps if isinstance(step, Together) else (step,)
 
 
 def _as_told(told: Event | Fact) -> Evidence:

@@ -16,13 +16,6 @@ from pytest_memeval.errors import InputError
 LARGEST_RECORD = 64_000_000
 
 _CHUNK = 1 << 20
-_ENCODINGS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _IMPOSTORS = (
     (b"version https://git-lfs", "a Git LFS pointer, not the data. Run `git lfs pull`"),
     (b"<", "an HTML or XML page, such as a failed download leaves. Download the raw file"),
@@ -81,11 +74,16 @@ class RecordFile:
 
 def read_record(path: Path, span: Span) -> Any:
     with open_data(path) as file:
+        mark = file.read(_mark_size(span.encoding))
         file.seek(span.start)
-        data = file.read(span.length)
-    if _digest(data) != span.digest:
+        text = (mark + file.read(span.length)).decode(span.encoding, "replace")
+    if _digest(text.encode(span.encoding)[len(mark) :]) != span.digest:
         raise InputError(f"{path}: changed while the tests were running. Run them again.")
-    return _DECODER.decode(data.decode(span.encoding))
+    return _DECODER.decode(text)
+
+
+def _mark_size(encoding: str) -> int:
+    return len("".encode(encoding))
 
 
 def _digest(data: bytes) -> str:
@@ -96,15 +94,14 @@ class _Scanner:
     def __init__(self, path: Path, file: BufferedReader, largest: int) -> None:
         self._path, self._file, self._largest = path, file, largest
         start = file.read(256)
-        mark, self._encoding = next(
-            (known for known in _ENCODINGS if start.startswith(known[0])), (b"", "utf-8")
-        )
-        refuse_impostor(path, start[len(mark) :])
-        file.seek(len(mark))
-        self.checksum = sha256(mark)
+        self._encoding = json.detect_encoding(start)
+        self._mark = _mark_size(self._encoding)
+        refuse_impostor(path, start[self._mark :])
+        file.seek(0)
+        self.checksum = sha256()
         self._decoder = codecs.getincrementaldecoder(self._encoding)()
         # The text that has been read but not used starts at `_at`, which is byte `_offset`.
-        self._text, self._at, self._offset = "", 0, len(mark)
+        self._text, self._at, self._offset = "", 0, self._mark
         self._line, self._count, self._longest = 1, 0, 0
         self._ended = False
 
@@ -178,7 +175,7 @@ class _Scanner:
 
     def _advance(self, end: int) -> bytes:
         passed = self._text[self._at : end]
-        data = passed.encode(self._encoding)
+        data = passed.encode(self._encoding)[self._mark :]
         self._at, self._offset = end, self._offset + len(data)
         self._line += passed.count("\n")
         return data

@@ -32,9 +32,12 @@ class Data:
 
 
 def locate(
-    request: SuiteRequest, suite: str, sample: str, data_sets: Mapping[str, DataSet]
+    request: SuiteRequest, suite: str, sample: str | Path, data_sets: Mapping[str, DataSet]
 ) -> Data:
-    """The path given, else the fetched data, or for `smoke` the bundled `sample`."""
+    """The path given, else the fetched data, or for `smoke` the bundled `sample`.
+
+    A relative `sample` is in the top-level folder `suites/smoke`.
+    """
     sizes = [name.partition(":")[2] for name in data_sets if name.startswith(f"{suite}:")]
     tiers = ["smoke", "mini", "full", *sizes, *(["stress"] if sizes else [])]
     tier = (request.tier or "full").lower()
