@@ -4,8 +4,12 @@ VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
+# Each would also start a thread for every core.
+export OMP_NUM_THREADS ?= 1
+# The environments that tests with the mark `engine` need.
+ENGINES = shisad memrank mem0 hotmemory langgraph rag openai1 openai2
 
-.PHONY: demo test lint test-slow test-engines test-heavy results speed faults
+.PHONY: demo test lint test-slow engines test-engines test-all test-heavy results speed faults
 
 demo: $(VENV)/ready
 	pytest memeval --memeval-sut=reference --memeval-against=bm25,none
@@ -22,9 +26,15 @@ lint: $(VENV)/ready
 test-slow: $(VENV)/ready
 	pytest -n auto -m "slow and not engine and not heavy"
 
-test-engines: $(VENV)/ready
-	tests/environments/install shisad memrank mem0 hotmemory langgraph rag openai1 openai2
-	pytest -m "engine and not heavy"
+engines: $(VENV)/ready
+	tests/environments/install $(ENGINES)
+
+test-engines: engines
+	pytest -n auto --dist=loadscope -m "engine and not heavy"
+
+# One worker more than there are cores, since many tests wait for a process or a time limit.
+test-all: engines
+	pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist=worksteal -m "not heavy" --durations=15
 
 test-heavy: $(VENV)/ready
 	tests/environments/install hindsight everos memos a_mem memoryos llama
