@@ -13,18 +13,6 @@ def partial():
 def forgotten():
     Notebook()
 
-@pytest.fixture(params=[1, 2])
-def several(request):
-    return Notebook()
-
-@pytest.fixture
-def indirect(several):
-    return several
-
-@pytest.fixture
-async def awaited():
-    return Notebook()
-
 @pytest.fixture
 def needy(nowhere):
     return Notebook()
@@ -34,9 +22,6 @@ USAGE_ERRORS = [
     (["--memeval-sut=myengin"], "Did you mean 'myengine'"),
     (["--memeval-sut=partial"], "query"),
     (["--memeval-sut=forgotten"], "None"),
-    (["--memeval-sut=several"], "is parametrized"),
-    (["--memeval-sut=indirect"], "is parametrized"),
-    (["--memeval-sut=awaited"], "is async"),
     (["--memeval-sut=needy"], "'nowhere'"),
     ([*TINY, "--memeval-against=bm52"], "bm25"),
     ([*TINY, "--memeval-suite=locomoo"], "Did you mean 'locomo'"),

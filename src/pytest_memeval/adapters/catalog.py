@@ -125,7 +125,7 @@ BUILTIN_ENGINES = {
     "adk": Builtin(
         "engines.adk:open_adk",
         "Google ADK's InMemoryMemoryService",
-        module="google",
+        module="google.adk",
         extra="adk",
         packages="google-adk",
     ),
@@ -143,7 +143,7 @@ BUILTIN_ENGINES = {
         module="mcp",
         extra="mcp",
         packages="mcp",
-        settings=("command",),
+        settings=("command or url", "preset or ingest"),
     ),
 }
 

@@ -83,12 +83,20 @@ def _print_engines(settings: Settings) -> None:
 
 def _needs(name: str, engine: Builtin, table: Mapping[str, Any]) -> Iterator[str]:
     where = f"under [engines.{name}]"
-    if engine.module and engine.unless not in table and find_spec(engine.module) is None:
+    if engine.module and engine.unless not in table and not _is_installed(engine.module):
         yield engine.install + (f", or `{engine.unless}` {where}" if engine.unless else "")
     if engine.program and not find_program(str(table.get("program", engine.program))):
         yield f"the program {engine.program} on the PATH, or its path as `program` {where}"
-    for key in engine.settings:
-        if key not in table:
-            yield f"`{key}` {where}"
+    for keys in (setting.split(" or ") for setting in engine.settings):
+        if table.keys().isdisjoint(keys):
+            yield f"`{'` or `'.join(keys)}` {where}"
     if engine.infers and "llm" not in table and table.get("infer") is not False:
         yield f"`llm`, or `infer = false`, {where}"
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ImportError:
+        # Not even the package that would hold it is there.
+        return False

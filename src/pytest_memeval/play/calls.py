@@ -75,7 +75,7 @@ class Caller:
 
         try:
             outcomes: list[BaseException | None] = self._guarded(
-                calls[0][0], lambda: run_async(all_at_once())
+                calls[0][0], lambda: run_async(all_at_once(), self._adapter)
             )
         finally:
             threads.shutdown(wait=False)
@@ -88,7 +88,8 @@ class Caller:
         if inspect.isawaitable(reply) or isinstance(reply, AsyncIterable):
             from pytest_memeval.play.loop import run_async
 
-            reply = run_async(reply if inspect.isawaitable(reply) else _gathered(reply))
+            awaitable = reply if inspect.isawaitable(reply) else _gathered(reply)
+            reply = run_async(awaitable, self._adapter)
         # A generator does its work while it is read, so that belongs to the call.
         return listed(method, reply) if isinstance(reply, Iterator) else reply
 

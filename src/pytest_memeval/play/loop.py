@@ -3,24 +3,43 @@
 import asyncio
 import atexit
 import threading
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
 from pytest_memeval.clock import ticks
+from pytest_memeval.errors import EngineError
 
 T = TypeVar("T")
 
+# The id of an adapter -> the adapter, which keeps that id in use, and the loop that it was made on.
+_bound: dict[int, tuple[object, asyncio.AbstractEventLoop]] = {}
 
-def run_async(awaitable: Awaitable[T]) -> T:
-    """Wait for `awaitable`. One loop serves the process, so connections outlive a case."""
+
+def bind(adapter: object, loop: asyncio.AbstractEventLoop) -> Callable[[], object]:
+    """Run this adapter's methods on `loop`, until the function that is returned is called."""
+    _bound[id(adapter)] = adapter, loop
+    return lambda: _bound.pop(id(adapter), None)
+
+
+def run_async(awaitable: Awaitable[T], adapter: object = None) -> T:
+    """Wait for `awaitable`, on the adapter's own loop if it is bound to one.
+
+    Otherwise one loop serves the process, so connections outlive a case.
+    """
 
     async def wrapped() -> T:
         return await awaitable
 
-    loop = _loop()
+    loop = _bound[id(adapter)][1] if id(adapter) in _bound else _loop()
+    if id(adapter) in _bound and loop.is_running():
+        getattr(awaitable, "close", lambda: None)()
+        raise EngineError(
+            "The engine's fixture is async, and this test holds its event loop, so the call could "
+            "never end. Make the test a plain `def`."
+        )
     task = loop.create_task(wrapped())
     try:
         _run_until_done(loop, task)

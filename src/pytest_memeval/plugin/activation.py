@@ -14,6 +14,7 @@ from pytest_memeval.plugin.marks import register_suite_mark
 from pytest_memeval.plugin.node_ids import NodeIds, take_prefixes
 from pytest_memeval.plugin.playing import Playing
 from pytest_memeval.plugin.state import STATE, RunState
+from pytest_memeval.plugin.variants import Variants
 from pytest_memeval.redact import redact
 from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.plan import Plan, make_plan
@@ -36,10 +37,12 @@ def activate(config: pytest.Config) -> None:
                 command=f"{arguments.command(config, '-m', 'memeval')} --snapshot-update",
             ),
         )
-        state.node_ids.check_prefixes(state.prefixes)
         plugins = config.pluginmanager
         plugins.register(builtin_fixtures(plan), "memeval-engines")
-        plugins.register(Collection(state), "memeval-collection")
+        plugins.register(collection := Collection(state), "memeval-collection")
+        plugins.register(variants := Variants(state, collection), "memeval-variants")
+        plugins.register(state.async_fixtures, "memeval-async-fixtures")
+        plugins.register(_Start(state, variants), "memeval-start")
         plugins.register(Playing(state), "memeval-playing")
         plugins.register(own_tests.OwnTests(state), own_tests.PLUGIN_NAME)
         if hasattr(config, "workerinput"):
@@ -48,6 +51,23 @@ def activate(config: pytest.Config) -> None:
             plugins.register(Worker(state), "memeval-worker")
         else:
             _start_controller(config, state)
+
+
+class _Start:
+    """What needs the engines' names. Parametrized fixtures are known once there is a session."""
+
+    def __init__(self, state: RunState, variants: Variants) -> None:
+        self._state = state
+        self._variants = variants
+
+    # After pytest has set up its fixtures, and before xdist starts its workers.
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        with _as_usage_error():
+            self._variants.find(session)
+            self._state.node_ids.check_prefixes(self._state.prefixes)
+            if controller := session.config.pluginmanager.get_plugin("memeval-controller"):
+                controller.begin()
 
 
 def _plan(config: pytest.Config) -> Plan:

@@ -9,16 +9,51 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.locating import Locator
 from pytest_memeval.plugin.node_ids import ROOT, selects
 from pytest_memeval.plugin.nodes import ProbeItem, Root, ScenarioFile
+from pytest_memeval.plugin.parameters import Variant, variants_of
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.run.engines import Engine
+
+_NO_FOLDER = ".memeval-probes"
 
 
 class Collection:
     def __init__(self, state: RunState) -> None:
         self._state = state
         self._folders: dict[Path, pytest.Collector] = {}
+        self._early: dict[Path, pytest.Collector] = {}
+        self._locator: Locator | None = None
         self._roots: dict[Path | None, Root] = {}
         self._moved: dict[tuple[Path, pytest.Collector], ScenarioFile] = {}
+
+    def early_variants(self, engine: Engine, session: pytest.Session) -> list[Variant] | None:
+        """Before collection. None if no fixture is found: collection may bring it, or will say."""
+        locator = self._locator_for(session)
+        try:
+            home = locator.home_of(engine)
+            if home.is_builtin:
+                return []
+            parent = locator.node_for(home.folder)
+        except InputError:
+            return None
+        finally:
+            self._early = dict(self._folders)
+        # Only a node in a real folder gets the hooks of its conftests, and one of those may not
+        # cope with a test that it does not know.
+        for path in (parent.path, parent.path / _NO_FOLDER / ROOT):
+            root = Root.from_parent(parent, path=path, nodeid=ROOT)
+            try:
+                root.prepare()
+                return variants_of(root, home.fixture)
+            except InputError:
+                raise
+            except (Exception, pytest.fail.Exception, pytest.skip.Exception):
+                continue
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collect_directory(self, path: Path) -> pytest.Collector | None:
+        # A conftest's fixtures belong to the first node that was made for its folder.
+        return self._early.get(path)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Directory):
@@ -29,8 +64,7 @@ class Collection:
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
         try:
-            locator = Locator(session, self._folders)
-            roots = self._roots_by_engine(locator)
+            roots = self._roots_by_engine(session)
             items[:] = [self._in_sight(item, roots) for item in items]
             if self._state.suites_are_wanted:
                 added: list[pytest.Item | pytest.Collector] = [*self._items(roots)]
@@ -46,9 +80,9 @@ class Collection:
         yield
         items[:] = _with_jobs_together(items)
 
-    def _roots_by_engine(self, locator: Locator) -> dict[str, Root]:
+    def _roots_by_engine(self, session: pytest.Session) -> dict[str, Root]:
         plan = self._state.plan
-        roots = {engine.name: self._root_for(engine, locator) for engine in plan.engines}
+        roots = {engine.name: self._root_for(engine, session) for engine in plan.engines}
         # The first engine's probes also play the controls, and must see their fixtures.
         first = plan.suts[0].name
         for control in plan.controls:
@@ -70,23 +104,30 @@ class Collection:
         groups = (self._state.node_ids.case_name(item.job),)
         return self._moved[file.path, folder].item(groups, item.job, item.probe)
 
-    def _root_for(self, engine: Engine, locator: Locator) -> Root:
-        fixture, folder = locator.home_of(engine)
+    def _root_for(self, engine: Engine, session: pytest.Session) -> Root:
+        fixture, folder, _ = self._locator_for(session).home_of(engine)
         self._state.fixtures[engine.name] = fixture
-        if folder not in self._roots:
-            parent = locator.node_for(folder)
-            # In a real folder, syrupy would take the snapshots there for unused, and delete them.
-            path = parent.path / ".memeval-probes" / ROOT
-            self._roots[folder] = Root.from_parent(parent, path=path, nodeid=ROOT)
-            self._roots[folder].prepare()
-        root = self._roots[folder]
-        if _parameters(root, [fixture]) != _parameters(root, []):
+        root = self._root_in(folder, session)
+        self._state.async_fixtures.add(fixture, root)
+        if engine.name not in self._state.variants and variants_of(root, fixture):
             raise InputError(
-                f"The fixture {fixture!r} is parametrized, or uses one that is. A report needs one "
-                "name for each configuration: write a fixture for each, and give --memeval-sut "
-                "once for each."
+                f"The fixture {fixture!r} has parameters that were not known before collection. "
+                "Define it and them in a conftest.py below `testpaths`, or in a plugin."
             )
         return root
+
+    def _root_in(self, folder: Path | None, session: pytest.Session) -> Root:
+        if folder not in self._roots:
+            parent = self._locator_for(session).node_for(folder)
+            # In a real folder, syrupy would take the snapshots there for unused, and delete them.
+            path = parent.path / _NO_FOLDER / ROOT
+            self._roots[folder] = Root.from_parent(parent, path=path, nodeid=ROOT)
+            self._roots[folder].prepare()
+        return self._roots[folder]
+
+    def _locator_for(self, session: pytest.Session) -> Locator:
+        self._locator = self._locator or Locator(session, self._folders)
+        return self._locator
 
     def _items(self, roots: dict[str, Root]) -> Iterator[ProbeItem]:
         node_ids, prefixes = self._state.node_ids, self._state.prefixes
@@ -98,11 +139,6 @@ class Collection:
                     item = roots[job.engine].item(groups, job, probe)
                     item.ihook.pytest_itemcollected(item=item)
                     yield item
-
-
-def _parameters(root: Root, fixtures: list[str]) -> set[str]:
-    callspec = getattr(root.trial_items(fixtures)[0], "callspec", None)
-    return set(callspec.params) if callspec else set()
 
 
 def _with_jobs_together(items: list[pytest.Item]) -> list[pytest.Item]:

@@ -42,6 +42,10 @@ class Controller:
         self._is_new = True
         self._unread_files: set[str] = set()
         check_gate_settings(state.plan, run=state.suites_are_wanted)
+
+    def begin(self) -> None:
+        """Called once the engines' names are final."""
+        config, state = self._config, self._state
         state.excuses.load(partial=bool(self._selection or state.plan.samples))
         if not any(config.getoption(name, False) for name in _LISTING_OPTIONS):
             self._open_checkpoint()

@@ -1,10 +1,10 @@
 """Finding an engine's fixture, and the folder from which it can be seen."""
 
-import inspect
 import os
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ class Home(NamedTuple):
     fixture: str
     # None if the fixture can be seen from anywhere.
     folder: Path | None
+    is_builtin: bool = False
 
 
 class Locator:
@@ -33,7 +34,7 @@ class Locator:
     def home_of(self, engine: Engine) -> Home:
         builtin = builtin_fixture_name(engine.name)
         if not engine.given.isidentifier() and opener_path(engine.given):
-            return Home(builtin, None)
+            return Home(builtin, None, is_builtin=True)
         for name in (engine.given, builtin):
             home = self._loaded(name)
             # Which conftests pytest has read depends on the arguments. The engine must not.
@@ -42,9 +43,9 @@ class Locator:
             if home := self._loaded(name):
                 return home
         if engine.given in BUILTIN_ENGINES:
-            return Home(builtin, None)
+            return Home(builtin, None, is_builtin=True)
         # The fixture may have been imported into a conftest under another spelling.
-        for conftest in self._conftests():
+        for conftest in self._conftests:
             self.node_for(conftest.parent)
             if home := self._loaded(engine.given) or self._loaded(builtin):
                 return home
@@ -84,12 +85,6 @@ class Locator:
                     f"The fixture {name!r} is defined in both {' and '.join(places)}. A report "
                     "and a baseline need one engine for each name, so rename one of them."
                 )
-        if is_async(inspect.unwrap(fixture)):  # type: ignore[arg-type]
-            raise InputError(
-                f"The fixture {name!r} is async, so what it opens would belong to another event "
-                "loop than the one that runs the adapter. Make it a plain `def` fixture, and open "
-                "connections in the adapter's `async def reset(self)`. Any method may be async."
-            )
         return Home(name, folder)
 
     def _fixtures(self) -> Iterator[tuple[Path | None, str, object]]:
@@ -107,14 +102,18 @@ class Locator:
         """Reads conftests as text first, so that unrelated ones are not imported."""
         quoted = re.escape(name)
         definition = re.compile(rf"def {quoted}\(|name=[\"']{quoted}[\"']|import .*\b{quoted}\b")
-        for conftest in self._conftests():
+        for conftest in self._conftests:
             if conftest.parent not in self._folders and definition.search(_text_of(conftest)):
                 self.node_for(conftest.parent)
 
     def _shown(self, folder: Path) -> str:
         return os.path.relpath(folder / "conftest.py", self._config.rootpath)
 
-    def _conftests(self) -> Iterator[Path]:
+    @cached_property
+    def _conftests(self) -> list[Path]:
+        return list(self._walk())
+
+    def _walk(self) -> Iterator[Path]:
         root = self._config.rootpath
         starts = [
             path for pattern in self._config.getini("testpaths") for path in _matches(root, pattern)
@@ -140,10 +139,6 @@ class Locator:
             f"{suggest(engine.given, {*BUILTIN_ENGINES, *own[:20]})} "
             "Or give stdio:COMMAND or an http:// URL."
         )
-
-
-def is_async(function: object) -> bool:
-    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:

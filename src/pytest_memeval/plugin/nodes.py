@@ -4,7 +4,7 @@ They are Python nodes, not plain ones, so that fixtures of every scope work.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -51,7 +51,8 @@ class Root(pytest.Module):
     def prepare(self) -> None:
         self.obj = ModuleType(ROOT)
         self._groups: dict[tuple[str, ...], Group] = {}
-        self._fixture_info: Any = None
+        # By engine.
+        self._fixture_info: dict[str, Any] = {}
         # A parametrized autouse fixture must have a parameter. It gets its first.
         self._callspec = getattr(self.trial_items([])[0], "callspec", None)
 
@@ -72,14 +73,20 @@ class Root(pytest.Module):
         marks = (ROOT, job.suite.name, probe.track, probe.axis)
         function = _probe_function(marks, self.config.pluginmanager.hasplugin("timeout"))
         setattr(parent.obj, name, staticmethod(function))
-        item: ProbeItem = ProbeItem.from_parent(
-            parent, name=name, callobj=function, fixtureinfo=self._fixture_info
-        )
-        # All probes here use the same fixtures, like the cases of one parametrized test.
-        self._fixture_info = getattr(item, "_fixtureinfo", None)
+        variant = self.config.stash[STATE].variants.get(job.engine)
+        make = partial(ProbeItem.from_parent, parent, name=name, callobj=function)
+        if job.engine not in self._fixture_info:
+            # An engine's probes here use the same fixtures, like the cases of a parametrized test.
+            first = make()
+            if variant:
+                variant.lend_definitions(first)
+            self._fixture_info[job.engine] = getattr(first, "_fixtureinfo", None)
+        item: ProbeItem = make(fixtureinfo=self._fixture_info[job.engine])
         item.job, item.probe = job, probe
         if self._callspec is not None:
             item.callspec = self._callspec
+        if variant:
+            variant.give_to(item)
         if self.config.getoption("loadgroup", False):
             item.add_marker(pytest.mark.xdist_group("-".join(map(str, job.key))))
         return item

@@ -12,7 +12,7 @@ from pytest_memeval.cases.result import SUT_ARM, CaseResult, Result, Score
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
-from pytest_memeval.plugin.locating import is_async
+from pytest_memeval.plugin.async_fixtures import is_async
 from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach

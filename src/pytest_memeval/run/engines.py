@@ -49,14 +49,14 @@ def _name_for(given: str) -> str:
         words = redact(given.removeprefix("stdio:")).replace('"', "").replace("'", "").split()
         program = takewhile(lambda word: not word.startswith("--"), words)
         stems = [PurePath(word).stem for word in program if word[0] != "-" and "=" not in word]
-        return _slug("-".join(["stdio", *stems[:3]]))
+        return slug("-".join(["stdio", *stems[:3]]))
     if given.startswith(("http://", "https://")):
         try:
-            return _slug(f"http-{urlsplit(given).hostname or ''}")
+            return slug(f"http-{urlsplit(given).hostname or ''}")
         except ValueError:
             return "http"
-    return _slug(given)
+    return slug(given)
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub(r"[^\w.-]+", "-", text).strip("-.")[:60] or "engine"

@@ -121,7 +121,7 @@ class Bridge:
     def _call(self, method: str, *arguments: object) -> object:
         # By position, as memrank calls them: engines name their parameters as they like.
         reply = getattr(self._engine, method)(*arguments)
-        return run_async(reply) if inspect.isawaitable(reply) else reply
+        return run_async(reply, self) if inspect.isawaitable(reply) else reply
 
 
 def _documents(recall: object) -> Sequence[object]:
