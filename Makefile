@@ -4,8 +4,6 @@ VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
-# Each would also start a thread for every core.
-export OMP_NUM_THREADS ?= 1
 # The environments that tests with the mark `engine` need.
 ENGINES = shisad memrank mem0 hotmemory langgraph rag openai1 openai2
 
@@ -33,6 +31,7 @@ test-engines: engines
 	pytest -n auto --dist=loadscope -m "engine and not heavy"
 
 # One worker more than there are cores, since many tests wait for a process or a time limit.
+test-all: export OMP_NUM_THREADS = 1
 test-all: engines
 	pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist=worksteal -m "not heavy" --durations=15
 

@@ -3,7 +3,7 @@
 import gc
 import os
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
@@ -39,6 +39,14 @@ def engine_environment():
     """Finds the virtual environment in which a real engine is installed."""
     folder = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()
     return lambda name: _require(folder / name, f"run `tests/environments/install {name}`")
+
+
+@pytest.fixture
+def pytester(pytester):
+    """A run in its own process starts in half the time without these. `-p NAME` brings one back."""
+    blocked = [f"-pno:{name}" for name in ("anyio", "hypothesispytest", "pytest_cov")]
+    pytester.runpytest_subprocess = partial(pytester.runpytest_subprocess, *blocked)
+    return pytester
 
 
 @cache

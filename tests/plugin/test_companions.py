@@ -43,6 +43,7 @@ def test_with_every_companion_and_every_warning_an_error(repo, workers):
     result = repo.pytester.runpytest_subprocess(
         *TINY,
         *["--memeval-against=bm25", "--memeval-suite=locomo:smoke", "--snapshot-update"],
+        *["-p", "anyio", "-p", "hypothesispytest", "-p", "pytest_cov"],
         *["--cov=notebook", "--asyncio-mode=auto", "--timeout=200", "--reruns=1", f"-n{workers}"],
         *["--strict-markers", "--strict-config", "-W", "error"],
     )

@@ -22,7 +22,7 @@ from pytest_memeval.suites.scenarios.cases import BUDGET, TOP_K
 from pytest_memeval.suites.scenarios.script import told_in
 from pytest_memeval.text import count_tokens
 from tests.paths import ROOT
-from tests.suites.lifecycle.support import cases, not_passed, run, suite
+from tests.suites.lifecycle.support import cases, not_passed, run, suite, without_diagnosis
 
 # Results that were published under one version must stay comparable. If a change to the
 # scenarios changes the hash, raise VERSION too.
@@ -47,7 +47,7 @@ def test_reference_passes_every_probe_without_a_warning():
 @pytest.mark.parametrize("split", SPLITS)
 def test_reference_passes_the_full_tier_of_every_split(split):
     loaded = (ref.load() for ref in suite("full", split=split, seed=7).cases)
-    assert not_passed(run(Reference(), loaded)) == []
+    assert not_passed(run(Reference(), map(without_diagnosis, loaded))) == []
 
 
 def test_smoke_has_one_scenario_of_every_axis():
