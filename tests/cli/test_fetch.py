@@ -15,6 +15,7 @@ from pytest_memeval import InputError
 from pytest_memeval.cli.main import main
 from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.suites.shared import download
+from pytest_memeval.suites.shared.download import is_intact
 from tests.suites.shared.support import SMOKE, load
 
 CONTENT = (SMOKE / "locomo.json").read_bytes()
@@ -202,6 +203,45 @@ def test_rhelm_unpacks_its_data_folder_and_nothing_else(server):
     )
     assert {path.relative_to(data_set.folder / "data").as_posix() for path in found} == set(files)
     assert load("rhelm", tier="full").hash == load("rhelm").hash
+
+
+@pytest.fixture
+def archived(server):
+    """The bundled sample stands for RHELM. As there, only some of it is pinned."""
+    source, data_set = SMOKE / "rhelm", TABLES["rhelm"]["rhelm"]
+    paths = [path for path in source.rglob("*") if path.is_file()]
+    files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    members = {n: sha256(data).hexdigest() for n, data in files.items() if n.startswith("QA")}
+    published = replace(data_set.files[0], members=members)
+    TABLES["rhelm"]["rhelm"] = replace(data_set, files=(published,))
+    server.content = archive_of({f"data/{name}": data for name, data in files.items()})
+    return data_set.folder / "data"
+
+
+@pytest.mark.parametrize("folder", ["conversations", "emails", "attachments"])
+@pytest.mark.parametrize("change", ["alter", "remove"])
+def test_rhelm_with_any_file_changed_is_not_the_published_data(archived, folder, change):
+    assert main(["fetch", "rhelm"]) == 0
+    assert load("rhelm", archived).whole
+    path = max((archived / folder).glob("*/*"))
+    path.unlink() if change == "remove" else path.write_bytes(path.read_bytes() + b" ")
+    suite = load("rhelm", archived)
+    assert not suite.whole
+    assert "unknown_data" in suite.warnings
+    assert main(["fetch", "rhelm"]) == 0
+    assert load("rhelm", archived).whole
+
+
+def test_a_mirror_does_not_vouch_for_what_is_not_pinned(archived):
+    mirror = TABLES["rhelm"]["rhelm"].files[0].url.rpartition("/")[0]
+    assert main(["fetch", "rhelm", f"--mirror={mirror}/mirror"]) == 0
+    assert not load("rhelm", archived).whole
+    assert main(["fetch", "rhelm"]) == 0
+    assert load("rhelm", archived).whole
+
+
+def test_the_real_rhelm_has_the_pinned_checksums(real_file):
+    assert is_intact(TABLES["rhelm"]["rhelm"].files[0], real_file("data/rhelm/data"))
 
 
 @pytest.mark.parametrize("content", [b"<html>", archive_of({"data/x": b""})], ids=["page", "other"])

@@ -9,6 +9,7 @@ import httpx
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.suites.shared.download import download, is_intact
+from pytest_memeval.suites.shared.receipts import read_receipt
 from pytest_memeval.suites.shared.sources import DataSet, find
 
 
@@ -61,7 +62,8 @@ def _fetch(data_set: DataSet, mirror: str | None) -> None:
     )
     for file in data_set.files:
         target, name = data_set.folder / file.name, file.url.rpartition("/")[2]
-        if is_intact(file, target):
+        lacks_receipt = file.members and not mirror and not read_receipt(file)
+        if not lacks_receipt and is_intact(file, target):
             print(f"  Already here, and checked: {target}")
             continue
         meter = _Meter(name)

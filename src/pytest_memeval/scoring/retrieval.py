@@ -13,6 +13,7 @@ from pytest_memeval.scoring.formula import Formula
 from pytest_memeval.scoring.gold import Gold
 from pytest_memeval.scoring.gold_check import GoldCheck
 from pytest_memeval.scoring.score import unscorable
+from pytest_memeval.scoring.sessions import Sessions
 from pytest_memeval.text import count_tokens, plural, shorten
 
 _MOST_TOLD = 5
@@ -25,6 +26,8 @@ _WARNINGS = {
     "so its retrieval figures are null. Return `source_ids`, or judge answers with a reader.",
     "unknown_source_ids": "The engine cited ids that it was never given. "
     "Put the `id` of each event in `source_ids`.",
+    "attributed_to_sessions": "The engine cites whole sessions, so questions pass by their "
+    "sessions, and figures for turns are null. Compare it with others by `session.*`.",
 }
 
 
@@ -77,16 +80,35 @@ class _Scoring:
                 self._events |= {e.id: e for e in step.events if e.id in gold_events}
         # The same few hundred texts come back for every question of a conversation.
         self._shown: dict[tuple[str, str | None], Retrieved] = {}
+        self._sessions = self._sessions_if_cited_whole()
+        self._unmeasured = self._sessions.finer_units() if self._sessions else set()
+
+    def _sessions_if_cited_whole(self) -> Sessions | None:
+        replies = self._recording.replies
+        # Most engines end here, before the events are read again.
+        if all(len(i.source_ids) == 1 for reply in replies.values() for i in reply.evidence):
+            return None
+        cited = (
+            self._citer.cite(replies[read].evidence, query.scope)
+            for read, query in self._queries.items()
+            if read in replies
+        )
+        sessions = Sessions(self._case)
+        return sessions if sessions.are_all_that_is_cited(cited) else None
 
     def score(self, read: str, gold: Gold) -> Score:
         query, reply = self._queries[read], self._recording.replies[read]
         cited = self._citer.cite(reply.evidence, query.scope)
-        wanted = gold.ids.get(gold.unit, frozenset())
+        # The figures rest on `gold`, and the outcome on what this engine can tell apart.
+        aim, units = gold, self._case.units.get(gold.unit, {})
+        if self._sessions and gold.unit in self._unmeasured and gold.ids.get(gold.unit):
+            aim, units = self._sessions.widened(gold), self._sessions.of
+        wanted = aim.ids.get(aim.unit, frozenset())
         score = Score(
             outcome="unsupported",
             asked=Moment(time=query.now.isoformat(), action="ask", text=_short(query.text)),
-            expected=_expected(gold, wanted),
-            evidence=self._retrieved(reply, cited, gold, query.top_k),
+            expected=_expected(aim, wanted),
+            evidence=self._retrieved(reply, cited, wanted, units, query.top_k),
             context_tokens=sum([count_tokens(item.text) for item in reply.evidence]),
         )
         if not wanted and not self._formula.empty_is_miss:
@@ -98,17 +120,21 @@ class _Scoring:
         score.warnings = _warnings(cited)
         if None in score.scores.values():
             score.warnings |= self._formula.null_warnings
+        if coarse := [name for name in score.scores if name.partition(".")[0] in self._unmeasured]:
+            score.scores |= dict.fromkeys(coarse)
+            score.warnings["attributed_to_sessions"] = _WARNINGS["attributed_to_sessions"]
         if cited.basis is None:
             score.scores = dict.fromkeys(score.scores)
             score.reason = "the evidence has no source ids, and does not repeat what was told"
         else:
-            self._decide(score, read, gold, cited)
+            self._decide(score, read, aim, units, cited)
         return score
 
-    def _decide(self, score: Score, read: str, gold: Gold, cited: Citations) -> None:
+    def _decide(
+        self, score: Score, read: str, gold: Gold, units: Mapping[str, str], cited: Citations
+    ) -> None:
         top_k = self._queries[read].top_k
         wanted = self._formula.wanted(gold)
-        units = self._case.units.get(gold.unit, {})
         depth = None if self._recording.uncut else top_k
         missed = wanted - set(cited.ranking(units, depth))
         if wanted and not missed:
@@ -123,15 +149,16 @@ class _Scoring:
             return
         found = f"{len(wanted) - len(missed)} of {plural(len(wanted), f'gold {gold.unit}')}"
         score.reason = f"found {found} in the top {top_k}; missed {_named(missed)}"
-        score.cause = self._cause(read, cited, gold, events)
+        score.cause = self._cause(read, cited, units, events)
 
-    def _cause(self, read: str, cited: Citations, gold: Gold, events: Sequence[str]) -> str:
+    def _cause(
+        self, read: str, cited: Citations, units: Mapping[str, str], events: Sequence[str]
+    ) -> str:
         reply = self._recording.replies[read]
         if not events:
             return "faulty_gold"
         if any(event in self._recording.refusals for event in events):
             return "refused"
-        units = self._case.units[gold.unit]
         missed: set[Hashable] = {units[event] for event in events}
         if reply.over_budget:
             dropped = self._citer.cite(reply.over_budget, self._queries[read].scope)
@@ -139,8 +166,9 @@ class _Scoring:
                 return "cut_by_budget"
         return "outranked" if missed <= set(cited.ranking(units)) else "not_retrieved"
 
-    def _retrieved(self, reply: Reply, cited: Citations, gold: Gold, top_k: int) -> list[Retrieved]:
-        units, wanted = self._case.units.get(gold.unit, {}), gold.ids.get(gold.unit, ())
+    def _retrieved(
+        self, reply: Reply, cited: Citations, wanted: Set[str], units: Mapping[str, str], top_k: int
+    ) -> list[Retrieved]:
         shown = []
         for item, events in zip(reply.evidence[:top_k], cited.items, strict=False):
             note = None if events else "untraced"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from pytest_memeval import Query, Scope, Unsupported
+from pytest_memeval import Query, Scope, Unsupported, evaluate
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.errors import EngineError, InputError
 from tests.adapters.engines import servers
@@ -98,6 +98,14 @@ def test_everos_gives_top_k_episodes_of_many_facts(bench, model, monkeypatch):
         monkeypatch.setattr(model, "script", scripted_but("EPISODE_TEXT", lambda _: chat(many)))
         tell(adapter, *(event(f"Bill {n} was paid.") for n in range(6)))
         assert len(ask(adapter, "Invoice for cement", top_k=5)) == 5
+
+
+def test_everos_is_scored_on_sessions(bench):
+    report = evaluate("everos", "locomo:smoke", engines={"everos": bench.options("everos")})
+    figures = {row.name: row.value for row in report.metrics if not row.slice}
+    assert report.suites[0].headline == "session.recall@10"
+    assert (figures["turn.recall@10"], figures["session.recall@10"]) == (None, 1)
+    assert {probe.outcome for probe in report.probes} <= {"passed", "unsupported"}
 
 
 def test_hindsight_gives_top_k_long_items(bench):

@@ -121,7 +121,8 @@ class Hindsight:
                 reason = failed[0].get("error_message")
                 raise EngineError(f"hindsight: a background operation failed: {reason}")
             # A consolidation whose model calls failed still ends as "completed".
-            if stuck := next(self._listed(bank, consolidation_state="failed"), None):
+            listed = self._listed(bank, consolidation_state="failed")
+            if stuck := next((one for one in listed if one.get("consolidation_failed_at")), None):
                 raise EngineError(
                     f"hindsight: consolidation failed for {one_line(stuck['text'], 80)!r}. "
                     "Check the server's chat model; its log has the reason."

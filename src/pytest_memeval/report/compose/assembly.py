@@ -15,7 +15,7 @@ from pytest_memeval.report.gates.requested import configured_gates
 from pytest_memeval.report.gates.verdict import decide
 from pytest_memeval.report.statistics.axis_rates import axis_figures
 from pytest_memeval.report.statistics.costs import latency_rows, model_use_rows, usage_rows
-from pytest_memeval.report.statistics.metrics import count_rows, metric_rows
+from pytest_memeval.report.statistics.metrics import count_rows, measured_headline, metric_rows
 
 
 def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
@@ -25,6 +25,8 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
     results.sort(key=_probe_order)
     planned = sorted([*results, *facts.not_run], key=_probe_order) if facts.not_run else results
     suites = {suite.name: suite for suite in describe_suites(facts, planned)}
+    for suite in suites.values():
+        suite.headline = measured_headline(suite, results)
     protocols = {suite.name: suite.protocols for suite in facts.suites}
     arms = grouped(planned, arm_key)
     report = Report(

@@ -10,7 +10,7 @@ from math import fsum, isfinite, sqrt
 from operator import is_
 from typing import Any
 
-from pytest_memeval.cases.result import ProbeIdentity, Result
+from pytest_memeval.cases.result import SUT_ARM, ProbeIdentity, Result
 from pytest_memeval.report.envelope.grouping import (
     cluster_of,
     grouped,
@@ -59,6 +59,14 @@ def _untraced(results: Sequence[Result], name: str) -> int:
     if RETRIEVAL_METRIC.fullmatch(name):
         return sum(r.scores.get(name, 0) is None for r in results if r.outcome != "errored")
     return 0
+
+
+def measured_headline(suite: SuiteInfo, results: Sequence[Result]) -> str:
+    """The suite's own, or the same for sessions if an engine under test cites nothing finer."""
+    tested = [r for r in results if r.suite == suite.name and r.arm == SUT_ARM]
+    coarse = [r for r in tested if "attributed_to_sessions" in r.warnings]
+    by_session = f"session.{suite.headline.partition('.')[2]}"
+    return by_session if any(by_session in r.scores for r in coarse) else suite.headline
 
 
 def metric_names(results: Sequence[Result]) -> list[str]:

@@ -38,12 +38,17 @@ class Material:
     undated: set[str] = field(default_factory=set)
 
 
+def folders_of(sources: Collection[str]) -> dict[str, str]:
+    """Source -> its folder. Attachments take their dates from the names of the email files."""
+    needed = {*sources, *(["email"] if "attachment" in sources else [])}
+    return {source: _FOLDERS[source][0] for source in sorted(needed)}
+
+
 def list_files(root: Path, persona: str, sources: Collection[str]) -> dict[str, list[Path]]:
-    """Source -> files. Attachments take their dates from the names of the email files."""
+    """Source -> files."""
     files: dict[str, list[Path]] = {source: [] for source in _FOLDERS}
-    for source in {*sources, *(["email"] if "attachment" in sources else [])}:
-        name, endings = _FOLDERS[source]
-        folder = root / name / persona
+    for source, name in folders_of(sources).items():
+        folder, endings = root / name / persona, _FOLDERS[source][1]
         if not folder.is_dir():
             raise InputError(
                 f"{folder}: no such folder. Download all of RHELM's data, or leave {source!r} "

@@ -14,7 +14,7 @@ from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.suites.rhelm.answers import RhelmAnswer
 from pytest_memeval.suites.rhelm.documents import find_section
-from pytest_memeval.suites.rhelm.files import Material, list_files, read_material
+from pytest_memeval.suites.rhelm.files import Material, folders_of, list_files, read_material
 from pytest_memeval.suites.rhelm.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
@@ -31,6 +31,7 @@ from pytest_memeval.suites.shared.dates import end_of_day
 from pytest_memeval.suites.shared.fields import Fields, plain_id, refuse_repeats
 from pytest_memeval.suites.shared.history import Entry, History, Message, Question
 from pytest_memeval.suites.shared.index import Index, indexed
+from pytest_memeval.suites.shared.receipts import has_parts, read_receipt
 from pytest_memeval.suites.shared.records import RecordFile, checksum_of
 from pytest_memeval.suites.shared.tiers import locate
 from pytest_memeval.text import plural
@@ -45,7 +46,6 @@ TYPES = {
     "attachment": "source_type",
     "mixed": "source_type",
 }
-_PUBLISHED_QUESTIONS = 1305
 _QUESTION_FILE = re.compile(r"low_score_qa_(.+)_all_validated\.jsonl")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Each turn in `2024-06-26:13,17` and in `2024-05-28:9,2024-05-28:10`.
@@ -107,7 +107,7 @@ def load(request: SuiteRequest) -> Suite:
             budget=request.budget,
             whole_sessions=options.ingest == "sessions",
         ),
-        published="rhelm" if _is_published(personas, entries) else None,
+        published="rhelm" if _is_published(personas) else None,
         protocols={"answer.*_match": "rhelm", "answer.contains_answer": "rhelm"},
         no_official_metric=True,
         departures=_departures(options),
@@ -147,12 +147,19 @@ def _records(path: Path) -> Iterator[Fields]:
         yield record.named(record.filled("id"))
 
 
-def _is_published(personas: list[_Persona], entries: list[Entry]) -> bool:
-    files = {f"QA_final/{persona.questions.name}": persona.questions for persona in personas}
-    return sum(len(entry.probes) for entry in entries) == _PUBLISHED_QUESTIONS and all(
-        name in files and checksum_of(files[name]) == checksum
-        for name, checksum in DATA_SETS["rhelm"].files[0].members.items()
-    )
+def _is_published(personas: list[_Persona]) -> bool:
+    """Whether these are all the people, and each file that is read is the publisher's."""
+    receipt = read_receipt(DATA_SETS["rhelm"].files[0])
+    questions = {f"QA_final/{persona.questions.name}" for persona in personas}
+    if questions != {name for name in receipt if _QUESTION_FILE.search(name)}:
+        return False
+    parts = questions | {
+        f"{folder}/{persona.name}"
+        for persona in personas
+        for folder in folders_of(persona.options.sources).values()
+    }
+    root = personas[0].questions.absolute().parent.parent
+    return has_parts(root, {name: receipt.get(name, "") for name in parts})
 
 
 def _build_index(personas: list[_Persona]) -> Index:

@@ -12,6 +12,7 @@ import httpx
 from filelock import FileLock, Timeout
 
 from pytest_memeval.errors import StopRun
+from pytest_memeval.suites.shared.receipts import has_parts, read_receipt, write_receipt
 from pytest_memeval.suites.shared.records import checksum_of
 from pytest_memeval.suites.shared.sources import Published
 
@@ -27,11 +28,9 @@ Progress = Callable[[int, int | None], None]
 
 
 def is_intact(file: Published, path: Path) -> bool:
-    members = [(path / name, checksum) for name, checksum in file.members.items()]
-    return all(
-        member.is_file() and checksum_of(member) == checksum
-        for member, checksum in members or [(path, file.sha256 or "")]
-    )
+    if file.members:
+        return has_parts(path, {**read_receipt(file), **file.members})
+    return path.is_file() and checksum_of(path) == file.sha256
 
 
 def download(file: Published, url: str, target: Path, progress: Progress) -> None:
@@ -60,6 +59,8 @@ def _download(file: Published, url: str, target: Path, progress: Progress) -> No
                     f"{url} does not have the pinned checksum, so it was discarded. "
                     "Try again. To run a file that differs, give it with --memeval-data."
                 )
+            if file.members and url == file.url:
+                write_receipt(file, received)
             if target.is_dir():
                 shutil.rmtree(target)
             received.replace(target)

@@ -18,7 +18,7 @@ class Published:
     # None for an archive made on request, whose bytes may change while its content does not.
     sha256: str | None
     size: int | None
-    # For such an archive, which unpacks to its `data` folder: path in there -> sha256.
+    # For such an archive, which unpacks to its `data` folder: file or folder in there -> sha256.
     members: Mapping[str, str] = field(default_factory=dict)
 
     @property
