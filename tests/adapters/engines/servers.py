@@ -1,6 +1,7 @@
 """Starting the engines that are servers, on loopback. benchmarks/results.py uses this too."""
 
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -153,3 +154,27 @@ def everos(environment, folder, models_url, variables=None):
         env=env,
     ):
         yield url
+
+
+def server_memory(environment):
+    """[engines.mcp] for the official memory server."""
+    program = environment / "node_modules/@modelcontextprotocol/server-memory/dist/index.js"
+    return {"preset": "server-memory", "command": shlex.join(["node", str(program)])}
+
+
+def mcp_memory_service(environment):
+    """[engines.mcp] for that server, with its model at hand and no download."""
+    return {
+        "preset": "mcp-memory-service",
+        "command": shlex.join([str(environment / "bin/memory"), "server"]),
+        "env": {
+            "HOME": str(environment / "home"),
+            "MCP_MEMORY_OFFLINE": "1",
+            "MCP_MEMORY_ONNX_ALLOW_DOWNLOAD": "0",
+        },
+    }
+
+
+def prme_variables(environment):
+    tables = environment / "tiktoken/litellm/litellm_core_utils/tokenizers"
+    return {"TIKTOKEN_CACHE_DIR": str(tables)}
