@@ -33,6 +33,14 @@ def text_of(reply: dict[str, Any], prompt: str = "") -> str:
     return redact_known(encodable(text))
 
 
+def own_answer(answer: str | None, question: str) -> str:
+    """An engine's answer may be its model's reply as it came. Empty if the engine abstained."""
+    said = without_reasoning(answer or "", question)
+    if answer and answer.strip() and not said:
+        raise ModelError("The engine's answer holds only a model's reasoning.")
+    return said
+
+
 def vectors_of(reply: dict[str, Any], count: int) -> list[list[float]]:
     try:
         rows = sorted(reply["data"], key=lambda row: row.get("index") or 0)

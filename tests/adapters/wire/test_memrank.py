@@ -146,6 +146,14 @@ def test_a_translators_faults(reply, message):
         adapter.query(query("one"))
 
 
+def test_two_runs_cannot_share_a_translator():
+    with translator() as url:
+        with open_engine(url), pytest.raises(InputError, match="another run"), open_engine(url):
+            pass
+        with open_engine(url) as adapter:
+            adapter.reset()
+
+
 def test_a_translator_that_cannot_be_used(monkeypatch):
     with closed_port() as url, pytest.raises(InputError, match="cannot be reached"):
         conformance("memrank", engines={"memrank": {"engine": url}})

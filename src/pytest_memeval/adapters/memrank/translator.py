@@ -98,7 +98,9 @@ class _Translator:
 class TranslatorBridge(Bridge):
     def __init__(self, web: Web, start_limit: float) -> None:
         self._translator = _Translator(web, start_limit)
-        refuse_workers(f"{web.shown} is a memrank translator, which holds one unit at a time")
+        reason = f"{web.shown} is a memrank translator, which holds one unit at a time"
+        refuse_workers(reason)
+        web.reserve(reason)
         super().__init__(self._translator)
 
     def usage(self) -> dict[str, float]:

@@ -1,13 +1,17 @@
 """Sending JSON to a server, with errors that a user can act on."""
 
 import os
+from contextlib import ExitStack
+from hashlib import sha256
 from typing import NamedTuple
 
 import httpx
+from filelock import FileLock, Timeout
 
 from pytest_memeval.adapters.wire.codec import MOST_MESSAGE_BYTES, Message, dump_message
 from pytest_memeval.adapters.wire.protocol import is_loopback
 from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.files import cache_folder
 from pytest_memeval.redact import redact, remember_secret
 
 _CONNECT_SECONDS = 10
@@ -38,6 +42,7 @@ class Web:
                 raise InputError(f"{self.shown}: `api_key` holds characters that no header can.")
             headers["Authorization"] = f"Bearer {api_key}"
         self._time_limit = time_limit
+        self._reserved = ExitStack()
         remember_secret(given.password)
         if api_key and given.userinfo:
             raise InputError(f"{self.shown}: give a password in the URL or `api_key`, not both.")
@@ -85,7 +90,22 @@ class Web:
                 problem = f"did not reply within {limit:g} s. If it needs more, raise {setting}"
         raise EngineError(f"{self.shown} {problem}.")
 
+    def reserve(self, reason: str) -> None:
+        """Keep this user's other runs off a server that has room for one client, until `close`."""
+        url = self._url
+        host = "localhost" if is_loopback(url.host) else url.host
+        name = sha256(f"{url.scheme} {host} {url.port}".encode()).hexdigest()[:24]
+        lock = FileLock(cache_folder() / "locks" / f"{name}.lock", timeout=0, thread_local=False)
+        try:
+            self._reserved.enter_context(lock)
+        except Timeout:
+            raise InputError(f"{reason}, and another run is using it. Let that finish.") from None
+        except OSError:
+            # A read-only cache folder must not stop a run.
+            return
+
     def close(self) -> None:
+        self._reserved.close()
         self._client.close()
 
 

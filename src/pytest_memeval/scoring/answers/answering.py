@@ -11,6 +11,7 @@ from pytest_memeval.cases.result import SUT_ARM, Result, Score
 from pytest_memeval.contract import Evidence
 from pytest_memeval.models.client import Meter, Model, ModelError, Models
 from pytest_memeval.models.prompts import Prompt
+from pytest_memeval.models.replies import own_answer
 from pytest_memeval.play.capabilities import explain_missing
 from pytest_memeval.scoring.answers.grading import NEXT_ANSWER, Answered, errored, graded
 from pytest_memeval.scoring.answers.judge import Judge
@@ -92,7 +93,13 @@ class Answering:
         if not all(reply.answered for reply in replies):
             changes = {"outcome": "unsupported", "reason": explain_missing(["answer"])}
             return base.model_copy(update={**changes, "cause": None})
-        answers = [(reply.answer or "").strip() or ABSTENTION for reply in replies]
+        try:
+            answers = [
+                own_answer(reply.answer, question.query.text) or ABSTENTION
+                for reply, question in zip(replies, questions, strict=True)
+            ]
+        except ModelError as error:
+            return errored(base, error)
         return self._graded(self.job.arm, list(map(Answered, questions, contexts, answers)), base)
 
     def _control(self, probe: ProbeRef, questions: list[Question], control: Control) -> Score:

@@ -10,6 +10,7 @@ from pytest_memeval.cases.recording import Reply
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Retrieved
 from pytest_memeval.contract import Role, Unsupported
 from pytest_memeval.models.endpoint import ModelError
+from pytest_memeval.models.replies import own_answer
 from pytest_memeval.suites.streammembench.play.journal import Journal
 from pytest_memeval.suites.streammembench.play.memory import Memory
 from pytest_memeval.suites.streammembench.scoring.judges import Judge
@@ -132,7 +133,7 @@ class FeedbackLoop:
         if self.reader:
             answer = self.reader.answer(request, reply.evidence, now)
         elif reply.answered:
-            answer = reply.answer or ""
+            answer = own_answer(reply.answer, request)
         else:
             raise Unsupported("answer() raised Unsupported")
         texts = [item.text for item in reply.evidence]
