@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 from uuid import uuid4
 
 from pytest_memeval.files import cache_folder
@@ -22,6 +22,7 @@ from pytest_memeval.models.slots import Slots
 from pytest_memeval.models.threads import map_threads
 from pytest_memeval.models.truncation import check_whole
 from pytest_memeval.models.usage import Tokens, tokens_of
+from pytest_memeval.settings.model import Settings
 from pytest_memeval.settings.models import ModelSettings, ModelsSettings
 from pytest_memeval.text import BYTES_PER_TOKEN, count_tokens, encodable
 
@@ -30,6 +31,8 @@ __all__ = ["Meter", "Model", "ModelError", "Models"]
 T = TypeVar("T")
 R = TypeVar("R")
 Messages = Sequence[Mapping[str, str]]
+# The gateway keeps its own recordings, so it only reads the cache.
+Caching = Literal["use", "read", "none"]
 
 _TEXTS_PER_EMBEDDING_CALL = 64
 # OpenAI takes 300,000 tokens a request, and no token is shorter than a byte.
@@ -42,27 +45,60 @@ _OLLAMA_CONTEXT = 4096
 class Models:
     """What a process's calls share. All that have the same `folder` share the limits too."""
 
-    def __init__(self, settings: ModelsSettings, folder: Path, max_cost: float) -> None:
+    def __init__(
+        self,
+        settings: ModelsSettings,
+        folder: Path,
+        max_cost: float,
+        *,
+        replies: Path | None = None,
+        offline: bool = False,
+    ) -> None:
         self.settings = settings
         self.max_cost = max_cost
         self.bill = Bill(folder)
         self.slots = Slots(folder / "models", settings.concurrency)
-        self.cache = Cache(cache_folder() / "replies") if settings.cache else None
+        self.offline = offline
+        caches = settings.cache or offline
+        self.cache = Cache((replies or cache_folder()) / "replies") if caches else None
         self._endpoints: dict[str, Endpoint] = {}
         self._asking: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
         self._lock = threading.Lock()
 
+    @classmethod
+    def for_run(cls, settings: Settings, folder: Path) -> "Models":
+        """A reader's and a judge's replies go with the engine's recordings, to be replayed too."""
+        return cls(
+            settings.models,
+            folder,
+            settings.max_cost,
+            replies=settings.gateway.folder,
+            offline=settings.replay == "only",
+        )
+
     def open(
-        self, model: ModelSettings, *, role: str, meter: Meter, arm: str = "sut", run: int = 1
+        self,
+        model: ModelSettings,
+        *,
+        role: str,
+        meter: Meter,
+        arm: str = "sut",
+        run: int = 1,
+        cache: Caching = "use",
     ) -> "Model":
         """Cheap. Each `run` has cached replies of its own, so that repeats stay repeats."""
+        return Model(self, model, meter, role, arm, run, cache, self._endpoint(model))
+
+    def _endpoint(self, model: ModelSettings) -> Endpoint | None:
+        if self.offline:
+            return None
         access = access_of(model)
         key = cache_key(model.model_dump(), access.url, access.headers)
         with self._lock:
             if key not in self._endpoints:
                 self._endpoints[key] = Endpoint(model)
                 weakref.finalize(self, self._endpoints[key].close)
-        return Model(self, self._endpoints[key], model, meter, role, arm, run)
+        return self._endpoints[key]
 
     def check(self, model: ModelSettings, input_tokens: int) -> None:
         """Raise CostLimit unless a call fits the limit, or InputError if its price is needed."""
@@ -104,12 +140,22 @@ class Model:
     """One model in one role. Its calls raise ModelError, and StopRun at the cost limit."""
 
     _models: Models
-    _endpoint: Endpoint
     settings: ModelSettings
     _meter: Meter
     _role: str
     _arm: str
     _run: int
+    _caching: Caching
+    _online: Endpoint | None
+
+    @property
+    def _endpoint(self) -> Endpoint:
+        if self._online is None:
+            raise ModelError(
+                "has no recorded reply to this prompt. To record one, run once without "
+                "--memeval-replay=only."
+            )
+        return self._online
 
     def chat(self, prompt: str | Messages) -> str:
         return self.ask(prompt, str)
@@ -178,7 +224,8 @@ class Model:
 
         wasted: list[dict[str, Any]] = []
         with self._models.slots.hold():
-            self._models.check(self.settings, size)
+            if self._online:
+                self._models.check(self.settings, size)
             listening = on_wasted.set(wasted.append)
             try:
                 reply = send()
@@ -207,10 +254,11 @@ class Model:
         return without_reasoning(entry, prompt)
 
     def _cached(self, key: str) -> Any:
-        return self._models.cache.get(key) if self._models.cache else None
+        cache = self._models.cache
+        return cache.get(key) if cache and self._caching != "none" else None
 
     def _keep(self, key: str, value: object) -> None:
-        if self._models.cache:
+        if self._models.cache and self._caching == "use":
             self._models.cache.put(key, value)
 
     def _count_hits(self, hits: int) -> None:

@@ -24,26 +24,11 @@ def _as_keywords(value: object) -> object:
     return [as_keyword(item) for item in items] if isinstance(items, list | tuple) else value
 
 
-class ModelSettings(Table):
-    """One model, behind any endpoint that speaks OpenAI's API."""
+class Address(Table):
+    """A server of models, and its key."""
 
-    provider: str = "openai"
-    model: str = Field(min_length=1)
     base_url: str | None = Field(None, repr=False)
     api_key: SecretStr | None = None
-    # Generous, because a reasoning model spends these before it writes a word.
-    max_output_tokens: int = Field(2048, ge=1)
-    # "default" sends none, for the models that refuse any.
-    temperature: Annotated[float, Field(ge=0, le=2)] | Literal["default"] = 0.0
-    # Further fields of each request, such as reasoning_effort.
-    extra_body: dict[str, Any] = {}
-    timeout: float = Field(120, gt=0)
-    retries: int = Field(5, ge=0, le=20)
-
-    @field_validator("provider")
-    @classmethod
-    def _tidy_provider(cls, provider: str) -> str:
-        return provider.strip().lower()
 
     @field_validator("api_key")
     @classmethod
@@ -68,6 +53,26 @@ class ModelSettings(Table):
             raise ValueError("must be a URL such as http://localhost:8080/v1")
         remember_secret(unquote(parts.password or ""))
         return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+
+class ModelSettings(Address):
+    """One model, behind any endpoint that speaks OpenAI's API."""
+
+    provider: str = "openai"
+    model: str = Field(min_length=1)
+    # Generous, because a reasoning model spends these before it writes a word.
+    max_output_tokens: int = Field(2048, ge=1)
+    # "default" sends none, for the models that refuse any.
+    temperature: Annotated[float, Field(ge=0, le=2)] | Literal["default"] = 0.0
+    # Further fields of each request, such as reasoning_effort.
+    extra_body: dict[str, Any] = {}
+    timeout: float = Field(120, gt=0)
+    retries: int = Field(5, ge=0, le=20)
+
+    @field_validator("provider")
+    @classmethod
+    def _tidy_provider(cls, provider: str) -> str:
+        return provider.strip().lower()
 
     @model_validator(mode="after")
     def _needs_an_endpoint(self) -> Self:

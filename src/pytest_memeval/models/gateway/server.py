@@ -1,0 +1,131 @@
+"""The gateway's door on loopback."""
+
+import json
+import re
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any
+
+from waitress import wasyncore
+from waitress.channel import ClientDisconnected
+from waitress.server import create_server
+
+from pytest_memeval.models.gateway.exchange import (
+    BILLED,
+    EVENTS,
+    Answer,
+    BrokenStream,
+    Call,
+    Head,
+    refusal,
+)
+from pytest_memeval.models.gateway.recordings import MOST_BYTES
+
+_THREADS = 64
+_MOST_DEPTH = 100
+_POSTED = (*BILLED, "/messages/count_tokens")
+# Anthropic's client adds a /v1 of its own to a base URL. Before it may stand a route's name.
+_PATH = re.compile(r"(?:/(?P<route>route-\d+))?(?:/v1){0,2}/*(?P<path>/.*?)/?")
+
+
+class Server:
+    """`answer` is given a route's name and each call that bears the token."""
+
+    def __init__(
+        self, token: str, answer: Callable[[str, Call], Answer], turned_away: Callable[[], None]
+    ) -> None:
+        self._token = token.encode()
+        self._answer = answer
+        self._turned_away = turned_away
+        self._sockets: dict[int, Any] = {}
+        self._server: Any = create_server(
+            self._serve,
+            self._sockets,
+            host="127.0.0.1",
+            port=0,
+            threads=_THREADS,
+            connection_limit=1000,
+            max_request_body_size=MOST_BYTES,
+            asyncore_use_poll=True,
+        )
+        self.url = f"http://127.0.0.1:{self._server.effective_port}"
+        self._closing = False
+        self._thread = threading.Thread(target=self._loop, name="memeval-gateway", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing = True
+        with suppress(OSError):
+            self._server.pull_trigger()
+        self._thread.join()
+        # Without waiting for a call that hangs upstream.
+        self._server.task_dispatcher.set_thread_count(0)
+        wasyncore.close_all(self._sockets)
+
+    def _loop(self) -> None:
+        while not self._closing:
+            wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
+
+    def _serve(self, environ: dict[str, Any], start: Callable[..., object]) -> Iterable[bytes]:
+        answer = self._answer_to(environ)
+        head = next(answer)
+        assert isinstance(head, Head)
+        headers = list(head.headers.items())
+        body: Iterable[bytes] = _passed_on(answer)
+        if not any(EVENTS in value for _, value in headers):
+            body = [b"".join(body)]
+        known = head.status in set(HTTPStatus)
+        start(f"{head.status} {HTTPStatus(head.status).phrase if known else 'Error'}", headers)
+        return body
+
+    def _answer_to(self, environ: dict[str, Any]) -> Answer:
+        headers = {
+            name[5:].lower().replace("_", "-"): value
+            for name, value in environ.items()
+            if name.startswith("HTTP_")
+        }
+        keys = [headers.get("authorization", "").partition(" ")[2], headers.get("x-api-key", "")]
+        if not any(secrets.compare_digest(key.strip().encode(), self._token) for key in keys):
+            self._turned_away()
+            return refusal(401, "This gateway takes only its own key: memeval_gateway.api_key.")
+        found = _PATH.fullmatch(environ["PATH_INFO"])
+        route, path = (found["route"] or "", found["path"]) if found else ("", "")
+        if environ["REQUEST_METHOD"] == "GET" and re.fullmatch(r"/models(/\w[\w.:-]*)*", path):
+            return self._answer(route, Call(path, {}, headers))
+        if environ["REQUEST_METHOD"] != "POST" or path not in _POSTED:
+            return refusal(404, f"This gateway serves only {', '.join(_POSTED)} and /models.")
+        try:
+            body = json.loads(environ["wsgi.input"].read())
+        except (ValueError, RecursionError):
+            body = None
+        if not (body and isinstance(body, dict)) or _is_too_deep(body):
+            return refusal(400, f"The body must be a JSON object, at most {_MOST_DEPTH} deep.")
+        return self._answer(route, Call(path, body, headers))
+
+
+def _passed_on(answer: Answer) -> Iterator[bytes]:
+    try:
+        for part in answer:
+            assert isinstance(part, bytes)
+            yield part
+    except BrokenStream:
+        # The one exception on which waitress drops the connection and logs no traceback.
+        raise ClientDisconnected from None
+    finally:
+        # An engine that stops reading will do so on replay too, and has still to pay.
+        with suppress(BrokenStream):
+            for _ in answer:
+                pass
+
+
+def _is_too_deep(body: object) -> bool:
+    level = [body]
+    for _ in range(_MOST_DEPTH):
+        lists = (value.values() if isinstance(value, dict) else value for value in level)
+        level = [x for items in lists for x in items if isinstance(x, dict | list)]  # type: ignore[attr-defined]
+        if not level:
+            return False
+    return True

@@ -1,0 +1,110 @@
+"""What an engine asks of its models during one play of a case. Every run imports this."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+
+from pytest_memeval.cases.bill import BillLine, CaseBill
+from pytest_memeval.contract import Event, Fact, Query
+from pytest_memeval.errors import EngineError
+
+
+class Tab:
+    """The player tells it of each call to the engine, and the gateway of each call to a model."""
+
+    def __init__(self, case: str = "", run: int = 1, take: int = 0, *, counts: bool = True) -> None:
+        self.case = case
+        self.run = run
+        # 0 for the play that is published, and from 1 for those that confirm it.
+        self.take = take
+        self._counts = counts
+        self._lock = threading.Lock()
+        self._operation = ""
+        self._writes = self._queries = 0
+        self._unread: list[Event | Fact | Query] = []
+        self._told: set[object] = set()
+        self._turns: dict[str, set[int]] = defaultdict(set)
+        self._lines: dict[tuple[str, str], BillLine] = {}
+        self._problem: Exception | None = None
+        self._unanswered: dict[str, str] = {}
+        self._turned_away = False
+
+    def calling(self, method: str, argument: object = None) -> None:
+        """The adapter's `method` is about to be called."""
+        self._operation = method
+        if isinstance(argument, Query):
+            self._queries += method == "query"
+            self._unread.append(argument)
+        elif isinstance(argument, Fact | list):
+            told = argument if isinstance(argument, list) else [argument]
+            self._writes += len(told)
+            self._unread += told
+
+    def was_told(self, meanings: Iterable[object]) -> bool:
+        """Whether the case has spoken of this day, time or id."""
+        from pytest_memeval.models.gateway import volatile
+
+        with self._lock:
+            while self._unread:
+                told = self._unread.pop()
+                if not isinstance(told, Query):
+                    self._told.add(told.time.date())
+                for value in volatile.masked(told.text)[1]:
+                    self._told.update(volatile.meanings(value))
+            return not self._told.isdisjoint(meanings)
+
+    def take_turn(self, request: str) -> int:
+        """How often this request was answered before. An engine that asks again wants news."""
+        with self._lock:
+            taken = self._turns[request] if self._counts else set()
+            taken.add(turn := next(number for number in count() if number not in taken))
+            return turn
+
+    def give_back(self, request: str, turn: int) -> None:
+        with self._lock:
+            self._turns[request].discard(turn)
+
+    def add(self, line: BillLine) -> None:
+        key = self._operation, line.model
+        line.operation = self._operation
+        with self._lock:
+            self._lines[key] = self._lines[key].plus(line) if key in self._lines else line
+
+    def bill(self) -> CaseBill | None:
+        with self._lock:
+            lines = [line for _, line in sorted(self._lines.items())]
+        return CaseBill(writes=self._writes, queries=self._queries, lines=lines) if lines else None
+
+    @property
+    def problem(self) -> Exception | None:
+        return self._problem
+
+    def stop(self, problem: Exception) -> None:
+        """The case cannot be scored, whatever the engine does next."""
+        self._problem = self._problem or problem
+
+    def failed(self, conversation: str, why: str) -> None:
+        """The case cannot be scored unless the engine tries this again, and is answered."""
+        self._unanswered[conversation] = why
+
+    def answered(self, conversation: str) -> None:
+        self._unanswered.pop(conversation, None)
+
+    def turned_away(self) -> None:
+        self._turned_away = True
+
+    def take_problem(self) -> Exception | None:
+        problem, self._problem = self._problem, None
+        return problem
+
+    def check(self, *, finished: bool = False) -> None:
+        """Raise what an engine may have swallowed, which would be scored as a poor memory."""
+        if problem := self.take_problem():
+            raise problem from None
+        if finished and (why := next(iter(self._unanswered.copy().values()), None)):
+            raise EngineError(f"A model call failed, and the engine went on without it: {why}")
+        if finished and self._turned_away and not self._lines:
+            raise EngineError(
+                "The gateway refused the engine's key. Give its client memeval_gateway.api_key."
+            )

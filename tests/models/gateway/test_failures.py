@@ -1,0 +1,200 @@
+"""What goes wrong upstream reaches the engine as it is, is never recorded, and is never a score."""
+
+import json
+import threading
+from dataclasses import replace
+
+import httpx
+import pytest
+
+from pytest_memeval.errors import EngineError, InputError, StopRun
+from tests.adapters.engines.servers import refusing_port
+from tests.models.gateway.upstream import KEY, Raw, chunk, error, events
+
+HALF = events(chunk({"content": "I ke"}))
+
+
+def unscored(door, match):
+    door.tab.check()
+    with pytest.raises(EngineError, match=f"the engine went on without it.*{match}"):
+        door.tab.check(finished=True)
+
+
+@pytest.mark.parametrize(
+    ("raw", "match"),
+    [
+        (error(429, **{"Retry-After": "7"}), "HTTP 429.*Overloaded"),
+        (error(529), "HTTP 529"),
+        (error(200), "sent an error.*Overloaded"),
+        (Raw([b"<html>Log in</html>"], headers={"Content-Type": "text/html"}), "Log in"),
+        (HALF, "ended before its reply did"),
+        (events(chunk({"content": "I"}), {"error": {"message": "Boom"}}, "[DONE]"), "Boom"),
+    ],
+)
+def test_a_failure_is_passed_on_and_not_recorded(run, upstream, folder, raw, match):
+    upstream.script = lambda _: raw
+    door = run()
+    reply = door.ask("Hi")
+    assert (reply.status_code, reply.content) == (raw.status, b"".join(raw.pieces))
+    assert raw.headers.items() <= {name: reply.headers[name] for name in raw.headers}.items()
+    assert list(folder.glob("v1/*/*")) == []
+    unscored(door, match)
+
+
+def test_a_broken_stream_breaks_for_the_engine_too(run, upstream, folder, http, caplog):
+    upstream.script = lambda _: replace(HALF, broken=True)
+    door, received = run(), []
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}], "stream": True}
+    key = {"x-api-key": door.gateway.api_key}
+    with (
+        http.stream(
+            "POST", f"{door.gateway.base_url}/chat/completions", json=body, headers=key
+        ) as r,
+        pytest.raises(httpx.RemoteProtocolError),
+    ):
+        received.extend(r.iter_bytes())
+    assert received == HALF.pieces
+    assert list(folder.glob("v1/*/*")) == []
+    assert caplog.text == ""
+    unscored(door, "broke off")
+
+
+def test_a_stream_is_passed_on_as_it_comes(run, upstream, http):
+    seen = threading.Event()
+
+    def pieces():
+        yield HALF.pieces[0]
+        yield from events(chunk({"content": str(seen.wait(20))}, "stop"), "[DONE]").pieces
+
+    upstream.script = lambda _: replace(HALF, pieces=pieces())
+    gateway = run().gateway
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}], "stream": True}
+    key = {"x-api-key": gateway.api_key}
+    with http.stream("POST", f"{gateway.base_url}/chat/completions", json=body, headers=key) as r:
+        assert [seen.set() or line for line in r.iter_lines()][2].count("True") == 1
+
+
+def test_an_engine_that_tries_again_is_scored_and_replays_at_once(run, upstream):
+    replies = [error(429), error(400), "Fine"]
+    upstream.script = lambda _: replies.pop(0)
+    door = run()
+    door.ask("Hi"), door.ask("Hi", response_format={"type": "json_schema"})
+    assert door.say("Hi") == run("only").say("Hi") == "Fine"
+    door.tab.check(finished=True)
+    assert door.tab.bill().lines[0].calls == 1
+
+
+def test_failed_embeddings(run, upstream, folder):
+    upstream.script = lambda _: Raw([json.dumps({"data": [{"embedding": [1]}]}).encode()])
+    door = run()
+    door.embed(["one", "two"])
+    assert list(folder.glob("v1/*/*")) == []
+    unscored(door, "no embedding for each text")
+
+
+def test_a_server_that_is_down(run):
+    with refusing_port() as port:
+        door = run(base_url=f"http://127.0.0.1:{port}/v1")
+        assert door.ask("Hi").status_code == 502
+    unscored(door, "could not be reached")
+
+
+def test_a_server_that_knows_no_stream_options(run, upstream):
+    def script(prompt):
+        asked = "stream_options" in upstream.requests[-1][1]
+        return error(400, "Unknown field stream_options") if asked else prompt
+
+    upstream.script = script
+    door = run()
+    assert [door.ask(text, stream=True).status_code for text in ("One", "Two")] == [200, 200]
+    assert len(upstream.requests) == 3
+    assert door.tab.bill().lines[0].output_tokens > 0
+
+
+def test_a_prompt_that_the_server_cut_is_an_error(run, upstream, folder):
+    reply = {"choices": [{"message": {"content": "?"}}], "usage": {"prompt_tokens": 4096}}
+    upstream.script = lambda _: Raw([json.dumps(reply).encode()])
+    door = run()
+    door.ask("word " * 9000)
+    assert list(folder.glob("v1/*/*")) == []
+    with pytest.raises(EngineError, match="read only 4,096 tokens"):
+        door.tab.check()
+
+
+def test_a_refused_key_is_not_shown_to_the_engine(run, upstream):
+    upstream.script = lambda _: error(401, f"No such key: {KEY}")
+    assert "No such key: [redacted]" in run().ask("Hi").text
+
+
+def test_the_cost_limit_stops_the_run_but_not_a_replay(run, upstream):
+    door = run(max_cost=0.2)
+    assert [door.ask(text).status_code for text in ("One", "Two", "Three")] == [200, 200, 400]
+    assert len(upstream.requests) == 2
+    with pytest.raises(StopRun, match=r"have cost \$0.24"):
+        door.tab.check()
+    assert run(max_cost=0).say("One") == "One"
+
+
+def test_a_limit_that_cannot_be_held_is_refused(run, upstream):
+    door = run(max_cost=5, prices={})
+    door.ask("Hi")
+    assert upstream.requests == []
+    with pytest.raises(InputError, match="price of the model 'm' is unknown"):
+        door.tab.check()
+
+
+def test_keys_in_the_environment_stay_with_their_own_hosts(run, upstream, monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_ORG_ID"):
+        monkeypatch.setenv(name, "ambient-secret-1")
+    door = run(api_key=None)
+    door.say("Hi")
+    door.post("/messages", messages=[{"role": "user", "content": "Hi"}])
+    assert len(upstream.requests) == 2
+    assert "ambient" not in "".join(str(headers) for *_, headers in upstream.requests)
+
+
+def test_each_api_may_have_its_own_server(run, upstream):
+    def own(name):
+        return {"base_url": upstream.url.replace("/v1", f"/{name}"), "api_key": f"{name}-key-123"}
+
+    door = run(anthropic=own("claude"), embeddings=own("vectors"))
+    door.embed("Hi")
+    door.post("/messages", messages=[{"role": "user", "content": "Hi"}])
+    assert [(path, headers["authorization"]) for path, _, headers in upstream.requests] == [
+        ("/vectors/embeddings", "Bearer vectors-key-123"),
+        ("/claude/v1/messages", "Bearer claude-key-123"),
+    ]
+
+
+@pytest.mark.parametrize("key", [None, "Bearer ", f"Bearer {KEY}", "Bearer clé".encode()])
+def test_takes_only_its_own_token(run, upstream, http, key):
+    door = run()
+    headers = {"Authorization": key.strip()} if key else {}
+    reply = http.post(f"{door.gateway.base_url}/embeddings", json={"input": "x"}, headers=headers)
+    assert (reply.status_code, upstream.requests) == (401, [])
+    with pytest.raises(EngineError, match="refused the engine's key"):
+        door.tab.check(finished=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "status"),
+    [
+        ("/files", b"{}", 404),
+        ("/embeddings", b"[1]", 400),
+        ("/embeddings", b"\xff", 400),
+        ("/embeddings", b'{"input":' + b"[" * 200 + b"]" * 200 + b"}", 400),
+    ],
+)
+def test_a_bad_request_goes_nowhere(run, upstream, http, path, content, status):
+    gateway = run().gateway
+    key = {"x-api-key": gateway.api_key}
+    assert http.post(gateway.base_url + path, content=content, headers=key).status_code == status
+    assert upstream.requests == []
+
+
+def test_a_named_folder_that_cannot_be_written_stops_the_run(run, folder):
+    folder.write_text("")
+    door = run()
+    assert door.say("Hi") == "Hi"
+    with pytest.raises(StopRun, match="cannot be written"):
+        door.tab.check()
