@@ -55,7 +55,7 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
         errors=list(_errors(cases, facts.root)),
         probes=results,
     )
-    set_status(report)
+    set_status(report, cases)
     report.gates += configured_gates(report, facts.settings, facts.root)
     report.warnings = collect_caveats(report, facts, cases)
     report.verdict = decide(report, facts)

@@ -1,9 +1,9 @@
 """Whether a report is `final`, which means that the protocol was followed, and if not, why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import SUT_ARM
+from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, SuiteInfo
 
@@ -21,15 +21,19 @@ STATUS_REASONS = {
     "deselected": "probes were deselected",
     "incomplete": "the run ended early",
     "errored": "probes errored",
+    "engine_changed": "the engine changed during the run",
     "nothing_measured": "the headline metric was not measured",
     "top_k_bypass": "top-k covers every candidate",
     "editable_install": "pytest-memeval is an editable install",
 }
 
 
-def set_status(report: Report) -> None:
+def set_status(report: Report, cases: Sequence[CaseResult]) -> None:
+    changed = ["engine_changed"] if mixed_versions([c for c in cases if c.arm == SUT_ARM]) else []
     for suite in report.suites:
-        suite.status_reasons = _in_order({*_of_protocol(suite, report), *_of_play(suite, report)})
+        suite.status_reasons = _in_order(
+            {*_of_protocol(suite, report), *_of_play(suite, report), *changed}
+        )
         suite.status = "preliminary" if suite.status_reasons else "final"
     # The user's own tests may run beside a publishable suite without spoiling it.
     deciding = [suite for suite in report.suites if suite.name not in RESERVED_SUITES]
@@ -38,6 +42,15 @@ def set_status(report: Report) -> None:
     reasons = {reason for suite in deciding for reason in suite.status_reasons}
     report.status_reasons = _in_order(reasons if deciding else {"nothing_measured"})
     report.status = "preliminary" if report.status_reasons else "final"
+
+
+def mixed_versions(cases: Sequence[CaseResult]) -> dict[str, list[str]]:
+    """Engine -> its versions, for each that gave several, such as across a resume."""
+    versions = {
+        engine: sorted({str(c.metadata["version"]) for c in played if "version" in c.metadata})
+        for engine, played in grouped(cases, lambda case: case.engine).items()
+    }
+    return {engine: found for engine, found in versions.items() if len(found) > 1}
 
 
 def _in_order(reasons: set[str]) -> list[str]:
