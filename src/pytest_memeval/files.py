@@ -88,6 +88,14 @@ def same_file(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
+def runs_folder(root: Path) -> Path:
+    """The project's folder of runs, made if need be. It hides itself from git."""
+    folder = root / RUNS_FOLDER
+    if not (folder / ".gitignore").exists():
+        write_atomic(folder / ".gitignore", "*\n")
+    return folder
+
+
 def cache_folder() -> Path:
     """Where data sets, indexes and model replies are kept for this user."""
     if chosen := os.environ.get("MEMEVAL_CACHE_DIR"):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.plugin.repo import OTHER_PLUGINS, OUTCOMES, TINY, flat
+from tests.plugin.repo import OTHER_PLUGINS, OUTCOMES, SUITE_HOOK, TINY, flat
 
 USERS_SNAPSHOT = "def test_own(snapshot):\n    assert snapshot == 'mine'\n"
 
@@ -116,8 +116,9 @@ def test_other_settings_are_refused_with_the_difference(repo, baseline):
 
 
 def test_an_upgrade_that_changes_and_adds_cases_stays_green_but_the_rest_gates(repo, monkeypatch):
+    suite = repo.write("site-packages/tiny.yaml", (repo.path / "tiny.yaml").read_text())
+    repo.write("conftest.py", SUITE_HOOK.replace("tiny.yaml", "site-packages/tiny.yaml"))
     repo.tiny("--snapshot-update")
-    suite = repo.path / "tiny.yaml"
     text = suite.read_text().replace("My cat is called Pellam", "Pellam purrs")
     suite.write_text(text.replace("id: employer", "id: job"))
     assert repo.tiny().ret == 0

@@ -9,7 +9,6 @@ from typing import Any
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.report.envelope.report import Report
-from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.engines import Engine, usable_adapter
 from pytest_memeval.run.plan import Plan, make_plan
@@ -64,7 +63,7 @@ def evaluate(
             case = runner.run(job, adapters[job.engine])
             case.recording = None
             cases.append(case)
-    report = summarise(plan, jobs, cases, Excuses(plan=plan), run_id="", stopwatch=stopwatch)
+    report = summarise(plan, jobs, cases, run_id="", stopwatch=stopwatch)
     write_outputs(report, chosen.report, chosen.markdown)
     return report
 

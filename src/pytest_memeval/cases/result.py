@@ -69,6 +69,10 @@ class Score(Record):
     evidence: list[Retrieved] = Field(default_factory=list)
     quote: Quote | None = None
     settled: bool = Field(False, description="The rules left it undecided, and the judge decided.")
+    skipped: bool = Field(False, description="pytest skipped it, so the engine was never asked.")
+    replays: tuple[Outcome, ...] = Field(
+        (), description="The outcomes of later plays. All else is of the first one."
+    )
     answer: str | None = None
     context_tokens: int | None = None
     candidates: dict[str, int] = Field(
@@ -94,12 +98,24 @@ class ProbeIdentity(Record):
     run: int = 1
     seed: int = 0
     case_hash: str = ""
+    former_hash: str = Field("", description="Its case's hash in version 1, if that was another.")
     cluster: str = ""
     tags: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def hashes(self) -> tuple[str, ...]:
+        """What a stored file may know its case by."""
+        return (self.case_hash, self.former_hash) if self.former_hash else (self.case_hash,)
 
 
 class Result(Score, ProbeIdentity):
     """One probe, on one engine and arm, in one run."""
+
+    def replayed(self, later: "Result") -> "Result":
+        """A second try changes no figure. An error or a skip was no measurement, and gives way."""
+        if self.outcome == "errored" or self.skipped:
+            return later
+        return self.model_copy(update={"replays": (*self.replays, later.outcome)})
 
 
 class ModelUse(Record):

@@ -64,6 +64,8 @@ class Suite:
     seeded: bool = False
     # Whether this is all of it: the whole published file, or the `full` or `stress` tier.
     whole: bool = False
+    # Whether the user wrote its scenarios. A new one that fails then has no excuse.
+    own: bool = False
     # The tag that a sample is stratified by. Without one, it is the axis.
     stratum: str | None = None
     # Metric name, or a pattern with "*" -> whose formula it follows: "ours" or a protocol.

@@ -10,10 +10,12 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.storage import load_report
+from pytest_memeval.report.gates.compare import comparison_gates
+from pytest_memeval.report.gates.verdict import untested_suites
 from pytest_memeval.report.render import markdown, terminal
 from pytest_memeval.report.render.blocks import Block, Heading, Note
 from pytest_memeval.report.render.changes import changes
-from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.statistics.comparison import compare_reports
 from pytest_memeval.report.statistics.pairing import incomparable
 from pytest_memeval.text import plural
 
@@ -23,7 +25,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("after", type=Path, help="the later one")
     parser.add_argument("--markdown", action="store_true", help="print Markdown")
     parser.add_argument("--all", action="store_true", help="list every metric and flipped probe")
-    parser.epilog = "Exits with 1 if the later report is worse beyond chance, or is incomplete."
+    parser.epilog = (
+        "Exits with 1 if the later report is worse beyond chance, incomplete or too small."
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -39,8 +43,7 @@ def run(arguments: Namespace) -> int:
         )
     gates = list(comparison_gates(comparisons))
     faults = list(_faults(gates, after))
-    tested = any(gate.status == "passed" for gate in gates)
-    verdict = "failed" if faults else "no drop beyond chance" if tested else "too few cases to test"
+    verdict = "failed" if faults else "no drop beyond chance"
     blocks: list[Block] = [
         *changes(comparisons, everything=arguments.all),
         Heading(""),
@@ -59,6 +62,12 @@ def _faults(gates: Sequence[Gate], after: Report) -> Iterator[Note]:
         if gate.status == "failed":
             place = dict.fromkeys(filter(None, [gate.engine, gate.suite, gate.name]))
             yield Note(", ".join(place), gate.message)
+    if (
+        untested := untested_suites(gates)
+        if any(g.status != "underpowered" for g in gates)
+        else "these suites"
+    ):
+        yield Note("too few cases", f"No drop could be found in {untested}. Run more of it.")
     wholes = [row for row in after.counts if row.arm == SUT_ARM and not row.slice]
     # They are left out of every figure above, so they could hide a drop.
     if missing := sum(row.errored + row.not_run for row in wholes):

@@ -17,6 +17,7 @@ COMMANDS = {
     "fetch": "download a public benchmark",
     "report": "render reports as one HTML page",
     "compare": "show what changed between two reports",
+    "accept": "record baselines from a stored report",
     "rescore": "answer or judge a stored run again, without the engine",
     "export": "write a run's answers in a benchmark's own format",
     "calibrate": "measure how often the judge accepts wrong answers",

@@ -11,7 +11,6 @@ from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import RUNS_FOLDER
 from pytest_memeval.models.bill import CostLimit, dollars
 from pytest_memeval.report.envelope.storage import load_report
-from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.report.render.terminal import scorecard
 from pytest_memeval.run.checkpoint import Checkpoint, is_finished
 from pytest_memeval.run.estimate import check_cost
@@ -74,7 +73,6 @@ def run(arguments: argparse.Namespace) -> int:
         plan,
         jobs,
         cases,
-        Excuses(plan=plan),
         run_id=checkpoint.folder.name,
         stopwatch=stopwatch,
         selection={"rescored_from": stored.folder.resolve().name},

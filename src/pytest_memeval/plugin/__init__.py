@@ -25,13 +25,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     marks.register_marks(config)
     asked_for_help = any(config.getoption(name, False) for name in ("help", "markers"))
-    if config.getoption("memeval_sut") and not asked_for_help:
+    if asked_for_help:
+        return
+    if config.getoption("memeval_sut"):
         from pytest_memeval.plugin.imports import import_plainly
 
         import_plainly(config)
         from pytest_memeval.plugin.activation import activate
 
         activate(config)
+    elif gate := options.typed(config, *options.GATES):
+        raise pytest.UsageError(f"{gate} would have no effect, since {options.NO_ENGINE}.")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
 from pytest_memeval.adapters.opening import settings_table
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin import arguments, own_tests
@@ -16,9 +17,11 @@ from pytest_memeval.plugin.playing import Playing
 from pytest_memeval.plugin.state import STATE, RunState
 from pytest_memeval.plugin.variants import Variants
 from pytest_memeval.redact import redact
+from pytest_memeval.report.gates.baselines import Baselines
 from pytest_memeval.report.gates.excuses import Excuses
 from pytest_memeval.run.plan import Plan, make_plan
 from pytest_memeval.settings.load import load_settings
+from pytest_memeval.settings.project import find_project
 from pytest_memeval.suites.loading import SuiteSource, check_added_name
 from pytest_memeval.text import printable
 
@@ -28,14 +31,10 @@ def activate(config: pytest.Config) -> None:
         plan, prefixes = _plan(config), take_prefixes(config)
         state = config.stash[STATE] = RunState(
             plan=plan,
-            node_ids=NodeIds(plan),
+            node_ids=NodeIds(plan, config.rootpath),
             prefixes=prefixes,
             suites_are_wanted=arguments.suites_are_wanted(config, prefixes),
-            excuses=Excuses(
-                plan=plan,
-                recording=bool(config.getoption("update_snapshots", False)),
-                command=f"{arguments.command(config, '-m', 'memeval')} --snapshot-update",
-            ),
+            excuses=Excuses(_baselines(config, plan)),
         )
         plugins = config.pluginmanager
         plugins.register(builtin_fixtures(plan), "memeval-engines")
@@ -73,14 +72,26 @@ class _Start:
 def _plan(config: pytest.Config) -> Plan:
     suts = config.getoption("memeval_sut")
     options = arguments.option_settings(config)
-    settings = load_settings(config.rootpath, options, [settings_table(sut) for sut in suts])
+    # Without an ini file, pytest's root follows the working folder. The gates must not.
+    root = find_project([config.rootpath, *arguments.named_paths(config)]) or config.rootpath
+    settings = load_settings(root, options, [settings_table(sut) for sut in suts])
     added: dict[str, SuiteSource] = {}
     for suites in config.hook.pytest_memeval_suites(config=config):
         for name, source in suites.items():
             check_added_name(name, added)
             register_suite_mark(config, name)
             added[name] = source
-    return make_plan(settings, suts, config.rootpath, added)
+    return make_plan(settings, suts, root, added)
+
+
+def _baselines(config: pytest.Config, plan: Plan) -> Baselines:
+    return Baselines(
+        plan=plan,
+        recording=arguments.records_baseline(config),
+        command=f"{arguments.command(config, '-m', 'memeval')} --memeval-update",
+        asked_for=config.getoption("memeval_baselines") is not None,
+        built_in=BUILTIN_ENGINES,
+    )
 
 
 @contextmanager

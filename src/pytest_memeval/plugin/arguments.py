@@ -1,13 +1,16 @@
 """From the command line to settings, and back to commands that a user can paste."""
 
+import os
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for
+from pytest_memeval.plugin.node_ids import ROOT
+from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for, typed
 from pytest_memeval.redact import MASK, is_secret_name, redact
 from pytest_memeval.settings.load import assign, settings_from, with_absolute_paths
 
@@ -50,13 +53,43 @@ def selection(config: pytest.Config, prefixes: list[str]) -> dict[str, str]:
     }
 
 
+def records_baseline(config: pytest.Config) -> bool:
+    if config.getoption("memeval_no_baseline"):
+        if config.getoption("memeval_update"):
+            raise InputError("Give --memeval-update or --memeval-no-baseline, not both.")
+        return False
+    return bool(config.getoption("memeval_update") or config.getoption("update_snapshots", False))
+
+
 def suites_are_wanted(config: pytest.Config, prefixes: list[str]) -> bool:
     """Naming a file or a test, and no suite, asks for that alone."""
+    if _updates_other_snapshots(config):
+        return False
     if prefixes or config.getoption("memeval_suite"):
         return True
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
         return True
-    return any((config.invocation_params.dir / argument).is_dir() for argument in config.args)
+    return any(path.is_dir() for path in named_paths(config))
+
+
+def named_paths(config: pytest.Config) -> list[Path]:
+    places = (argument.partition("::")[0] for argument in config.args)
+    return [Path(os.path.normpath(config.invocation_params.dir / place)) for place in places]
+
+
+def _updates_other_snapshots(config: pytest.Config) -> bool:
+    """syrupy's flag on some of the user's tests, with the engine only in `addopts`."""
+    if not config.getoption("update_snapshots", False) or config.getoption("memeval_update"):
+        return False
+    words = [str(argument) for argument in config.invocation_params.args]
+    if typed(config, "suite") or any(w.partition("::")[0] in (ROOT, f"-m{ROOT}") for w in words):
+        return False
+    named = [
+        path for path, arg in zip(named_paths(config), config.args, strict=True) if arg in words
+    ]
+    everything = [config.rootpath, *(config.rootpath / path for path in config.getini("testpaths"))]
+    folders = [path for path in named if path in everything or typed(config, "sut")]
+    return bool(named) and not any(folder.is_dir() for folder in folders)
 
 
 def _shaping_options(config: pytest.Config) -> Iterator[str]:

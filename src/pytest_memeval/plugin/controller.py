@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -11,7 +12,9 @@ from pytest_memeval.cases.case import ProbeRef
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.errors import InputError, StopRun
+from pytest_memeval.play.stuck import set_exit_code
 from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS, arguments
+from pytest_memeval.plugin.options import GATES, typed
 from pytest_memeval.plugin.parcel import Parcel, detach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.plugin.terminal import Terminal
@@ -36,17 +39,21 @@ class Controller:
         self._terminal = terminal
         self._stopwatch = Stopwatch()
         self._ledger = Ledger()
+        self._session: pytest.Session | None = None
         self._selected: list[Job] = []
         self._selection = arguments.selection(config, state.prefixes)
         self._checkpoint: Checkpoint | None = None
         self._is_new = True
+        self._interrupted = False
         self._unread_files: set[str] = set()
         check_gate_settings(state.plan, run=state.suites_are_wanted)
 
     def begin(self) -> None:
         """Called once the engines' names are final."""
         config, state = self._config, self._state
-        state.excuses.load(partial=bool(self._selection or state.plan.samples))
+        state.excuses.read_earlier_report()
+        if not config.getoption("memeval_no_baseline"):
+            state.excuses.baselines.load(partial=bool(self._selection or state.plan.samples))
         if not any(config.getoption(name, False) for name in _LISTING_OPTIONS):
             self._open_checkpoint()
 
@@ -66,9 +73,16 @@ class Controller:
         self._checkpoint = self._checkpoint or Checkpoint.create(state.plan, part)
         state.folder = self._checkpoint.folder
 
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._session = session
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed and report.nodeid.lower().endswith(SCENARIO_FILE_ENDINGS):
             self._unread_files.add(report.nodeid)
+
+    def pytest_keyboard_interrupt(self) -> None:
+        # Also for pytest.exit(), which may ask for the exit code 0.
+        self._interrupted = True
 
     def select(self, node_ids: Iterable[str]) -> None:
         """Note which probes are to run, and refuse if their models would cost too much."""
@@ -87,7 +101,6 @@ class Controller:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
-        self._session = session
         self._raise_usage_error()
         if session.items:
             self.select(item.nodeid for item in session.items)
@@ -119,7 +132,7 @@ class Controller:
         """Another fixture failed or skipped around this probe, or its worker died."""
         if report.skipped:
             reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "skipped"
-            score = Score(outcome="unsupported", reason=one_line(redact(reason), 200))
+            score = Score(outcome="unsupported", reason=one_line(redact(reason), 200), skipped=True)
         else:
             crash = getattr(report.longrepr, "reprcrash", None)
             reason = crash.message if crash else str(report.longrepr).removeprefix("Errored: ")
@@ -135,7 +148,7 @@ class Controller:
                 self._checkpoint.append(case_json)
         except StopRun as error:
             self._state.stopped = str(error)
-            runner = self._config.pluginmanager.get_plugin("dsession") or self._session
+            runner: Any = self._config.pluginmanager.get_plugin("dsession") or self._session
             runner.shouldstop = str(error)
 
     def _raise_usage_error(self) -> None:
@@ -151,6 +164,9 @@ class Controller:
         has_gates = bool(settings.fail_under or settings.compare)
         if self._state.usage_error or not (cases or self._selected or has_gates):
             checkpoint.close(finished=False, discard=self._is_new and not cases)
+            if (option := typed(self._config, *GATES)) and not self._state.usage_error:
+                self._terminal.say(f"\nmemeval: {option} was given, but no probe ran.")
+                _fail(session)
             return
         report = summarise(
             self._state.plan,
@@ -161,21 +177,20 @@ class Controller:
             stopwatch=self._stopwatch,
             selection=self._selection,
             unread_files=self._unread_files,
+            interrupted=self._interrupted,
+            narrowed=bool(self._selection or session.shouldfail or self._unread_files)
+            or any("::" in argument for argument in self._config.args),
         )
         if uses_models(settings.answer, settings.judge):
             from pytest_memeval.run.billing import with_lost_calls
 
             report.model_use = with_lost_calls(report.model_use, checkpoint.folder)
         written = self._write(report, checkpoint.folder)
-        finished = written and _is_complete(self._selected, cases)
+        finished = written and not self._interrupted and _is_complete(self._selected, cases)
         checkpoint.close(finished=finished)
         self._terminal.report, self._terminal.can_resume = report, not finished
-        failed = not (report.verdict.passed and written)
-        if failed and session.exitstatus in (
-            pytest.ExitCode.OK,
-            pytest.ExitCode.NO_TESTS_COLLECTED,
-        ):
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        if not (report.verdict.passed and written):
+            _fail(session)
 
     def _write(self, report: Report, folder: Path) -> bool:
         settings = self._state.plan.settings
@@ -191,9 +206,16 @@ class Controller:
         return True
 
     def pytest_unconfigure(self) -> None:
+        if self._session is not None:
+            set_exit_code(int(self._session.exitstatus))
         # The session never started.
         if self._checkpoint is not None:
             self._checkpoint.close(finished=False, discard=self._is_new)
+
+
+def _fail(session: pytest.Session) -> None:
+    if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def _is_complete(selected: list[Job], cases: list[CaseResult]) -> bool:

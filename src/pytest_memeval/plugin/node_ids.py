@@ -19,8 +19,9 @@ ROOT = "memeval"
 class NodeIds:
     """Built from the plan alone, because xdist's controller collects nothing."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, rootpath: Path) -> None:
         self._plan = plan
+        self.rootpath = rootpath
         self._probes: dict[str, tuple[Job, ProbeRef]] = {}
         self._files: dict[str, list[Job]] = {}
         self.suite_jobs = plan.jobs()
@@ -49,7 +50,7 @@ class NodeIds:
         file_id = node_id.partition("::")[0]
         if file_id.lower().endswith(SCENARIO_FILE_ENDINGS) and file_id not in self._files:
             try:
-                self.file_jobs(file_id, self._plan.root / file_id)
+                self.file_jobs(file_id, self.rootpath / file_id)
             except InputError:
                 # A worker reports it, as a collection error.
                 self._files[file_id] = []

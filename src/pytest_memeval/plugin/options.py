@@ -25,6 +25,7 @@ SETTING_OPTIONS = {
     "report": ("PATH", "where to write the JSON report (default: under .memeval/)."),
     "markdown": ("PATH", "also write a summary in Markdown."),
 }
+GATES = ("update", "baselines", "fail_under", "compare")
 REPEATABLE = ("suite", "data", "against", "fail_under")
 
 
@@ -47,6 +48,16 @@ def add_options(parser: pytest.Parser) -> None:
         help="set any key of memeval.toml, such as answer.mode=harness. Repeatable.",
     )
     group.addoption(
+        "--memeval-update",
+        action="store_true",
+        help="record the results as the baseline. No other snapshot is touched.",
+    )
+    group.addoption(
+        "--memeval-no-baseline",
+        action="store_true",
+        help="run as if there were no baselines.",
+    )
+    group.addoption(
         "--memeval-resume",
         action="store_true",
         help="go on from the last unfinished run with the same settings.",
@@ -56,6 +67,12 @@ def add_options(parser: pytest.Parser) -> None:
         action="store_true",
         help="reduce each failing case to the fewest steps that fail the same way.",
     )
+
+
+def typed(config: pytest.Config, *settings: str) -> str | None:
+    """The first of these options that is on the command line, and not only in `addopts`."""
+    given = {str(argument).partition("=")[0] for argument in config.invocation_params.args}
+    return next((option for option in map(option_for, settings) if option in given), None)
 
 
 def option_for(setting: str) -> str:

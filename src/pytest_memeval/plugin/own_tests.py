@@ -76,6 +76,8 @@ class _Attempt:
 
 
 _ATTEMPT = pytest.StashKey[_Attempt]()
+# What the test has come to so far, in case a plugin runs it again.
+_RESULT = pytest.StashKey[Result]()
 
 
 def memory_for(request: pytest.FixtureRequest) -> Iterator[Memory]:
@@ -242,7 +244,11 @@ def _score_of(
         return miss.score
     reason = one_line(redact(str(error)).partition("\n")[0], 200) or type(error).__name__
     if isinstance(error, pytest.skip.Exception):
-        return Score(outcome="unsupported", reason=reason.removeprefix("unsupported: "))
+        # Any other skip says something of this machine, such as that a database is down.
+        meant = reason.startswith("unsupported: ") or bool(attempt.item.get_closest_marker("skip"))
+        return Score(
+            outcome="unsupported", reason=reason.removeprefix("unsupported: "), skipped=not meant
+        )
     if report.when == "setup" and isinstance(error, pytest.xfail.Exception):
         return Score(outcome="unsupported", reason="marked xfail, and not run")
     if report.when == "call" and isinstance(error, AssertionError | pytest.fail.Exception):
@@ -255,5 +261,10 @@ def _score_of(
 def _case_json(attempt: _Attempt, score: Score) -> str:
     played = attempt.session.case_result() if attempt.session else attempt.job.case_result([])
     error = played.error or (score.reason if score.outcome == "errored" else None)
-    final = played.model_copy(update={"results": [attempt.result(score)], "error": error})
+    result, stash = attempt.result(score), attempt.item.stash
+    if result.outcome != "errored" and _RESULT in stash:
+        result = stash[_RESULT].replayed(result)
+    if result.outcome == "failed":
+        stash[_RESULT] = result
+    final = played.model_copy(update={"results": [result], "error": error})
     return final.model_dump_json()

@@ -1,7 +1,9 @@
 """Which job a test of the user's own stands for: its name, its marks, its engine and its run."""
 
 import inspect
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +70,10 @@ def job_of(item: pytest.Item, plan: Plan) -> Job:
 
     settings, turn = plan.settings, turn_of(item, plan)
     parent = item.parent.nodeid if item.parent else ""
+    if plan.root != item.config.rootpath:
+        # A baseline knows a test by its place in the project, wherever pytest starts.
+        file = Path(os.path.relpath(item.path, plan.root)).as_posix()
+        parent = "::".join([file, *parent.split("::")[1:]])
     name = f"{parent}::{_without(turn.label, item.name)}"
     marks = [mark.name for mark in item.iter_markers()]
     probe = ProbeRef(

@@ -42,6 +42,9 @@ class Playing:
         self._plays: dict[JobKey, _Play] = {}
         self._shown: dict[JobKey, set[str]] = {}
         self._item: pytest.Item | None = None
+        self._rerun: _Play | None = None
+        # The probe that last failed on its merits, in case a plugin runs it again.
+        self._failure: tuple[ProbeItem, Result] | None = None
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._jobs = self._state.node_ids.select(item.nodeid for item in session.items)
@@ -72,7 +75,9 @@ class Playing:
         item: ProbeItem = request.node
         play, probe_id = self._plays.get(item.job.key), item.job.probe_id(item.probe)
         try:
-            if play is None or probe_id not in play.results:
+            if self._failure and self._failure[0] is item:
+                play = self._rerun = self._play_again(*self._failure, request)
+            elif play is None or probe_id not in play.results:
                 play = self._plays[item.job.key] = self._play(item, request)
             if self._shrinks:
                 play.shrunk = self._shrunk(play.results[probe_id], item, request)
@@ -92,7 +97,7 @@ class Playing:
         if call.when != "call" or call.excinfo or not isinstance(item, ProbeItem):
             return report
         key, probe_id = item.job.key, item.job.probe_id(item.probe)
-        play = self._plays.get(key)
+        play, self._rerun = self._rerun or self._plays.get(key), None
         if play is None or probe_id not in play.results:
             attach(report, {"stopped": True})
             _skip(report, item, "the run was stopped")
@@ -100,8 +105,10 @@ class Playing:
         attach(report, {**play.parcel, "play": play.token})
         play.parcel = {}
         self._shown.setdefault(key, set()).add(item.probe.id)
-        self._show(play.results.pop(probe_id), play, item, report)
-        if not play.results:
+        result = play.results.pop(probe_id)
+        self._show(result, play, item, report)
+        self._failure = (item, result) if report.failed and result.outcome == "failed" else None
+        if not play.results and self._plays.get(key) is play:
             del self._plays[key]
         return report
 
@@ -114,7 +121,7 @@ class Playing:
         plan = self._state.plan
         engine = plan.engine(job.engine)
         if shown := self._shown.get(job.key):
-            # A rerun. The probes that have had their turn keep their results.
+            # A rerun after an error. The probes that have had their turn keep their results.
             again = tuple(p for p in job.probes if p is item.probe or p.id not in shown)
             cases = [self._run(replace(job, probes=again), engine, request)]
             return _as_play(cases, unsaved=[])
@@ -126,6 +133,14 @@ class Playing:
         ]
         return _as_play(cases, unsaved=[place for place, case in enumerate(stored) if case])
 
+    def _play_again(self, item: ProbeItem, first: Result, request: pytest.FixtureRequest) -> _Play:
+        """The first try stays the result, here and in the checkpoint."""
+        job = replace(self._jobs[item.job.key], probes=(item.probe,))
+        case = self._run(job, self._state.plan.engine(job.engine), request)
+        later = next(result for result in case.results if result.arm == SUT_ARM)
+        again = job.case_result([first.replayed(later)], model_use=case.model_use)
+        return _as_play([again], unsaved=[0])
+
     def _stored(self, job: Job) -> CaseResult | None:
         """The resumed run's results for `job`, if it has them all and none is an error."""
         case = self._state.resumed.pop(job.key, None)
@@ -133,7 +148,10 @@ class Playing:
             return None
         wanted = {job.probe_id(probe) for probe in job.probes}
         results = [result for result in case.results if result.id in wanted]
-        sound = all(r.outcome != "errored" and r.case_hash == job.case.hash for r in results)
+        sound = all(
+            r.outcome != "errored" and not r.skipped and r.case_hash == job.case.hash
+            for r in results
+        )
         if not sound or {result.id for result in results} != wanted:
             return None
         return case.model_copy(update={"results": results})
@@ -147,7 +165,9 @@ class Playing:
         except pytest.FixtureLookupError as error:
             raise InputError(_unseen(fixture, error.argname, request.node.nodeid)) from None
         except pytest.skip.Exception as skipped:
-            score = Score(outcome="unsupported", reason=f"the fixture skipped: {skipped}")
+            score = Score(
+                outcome="unsupported", reason=f"the fixture skipped: {skipped}", skipped=True
+            )
             return job.case_result([job.result(probe, score) for probe in job.probes])
         except BaseException as error:
             return job.errored(describe_error(f"The fixture {fixture!r}", error))
@@ -165,8 +185,10 @@ class Playing:
         return shrink_failure(self._runner, item.job, item.probe, result, adapter, command)
 
     def _excuse(self, result: Result, item: ProbeItem) -> str | None:
-        measured = item.job.suite.kind == "benchmark"
-        return "missed" if measured else self._state.excuses.excuse(result)
+        excuses = self._state.excuses
+        if item.job.suite.kind == "benchmark" and not excuses.waivers.for_failure(result):
+            return "missed"
+        return excuses.excuse(result)
 
     def _show(
         self, result: Result, play: _Play, item: ProbeItem, report: pytest.TestReport
@@ -179,7 +201,7 @@ class Playing:
             report.outcome = "failed"
             error, play.error = play.error or str(result.reason), None
             report.longrepr = explain_error(error, _rerun_command(item))
-        elif result.outcome == "failed":
+        elif result.outcome == "failed" and "passed" not in result.replays:
             if excuse := self._excuse(result, item):
                 report.outcome, report.wasxfail = "skipped", excuse
                 report.longrepr = None if item.job.suite.kind == "benchmark" else result.reason

@@ -45,8 +45,8 @@ class RunState:
         return adapter
 
     def use_engines(self, engines: Sequence[Engine]) -> None:
-        self.plan = self.excuses.plan = replace(self.plan, engines=engines)
-        self.node_ids = NodeIds(self.plan)
+        self.plan = self.excuses.baselines.plan = replace(self.plan, engines=engines)
+        self.node_ids = NodeIds(self.plan, self.node_ids.rootpath)
 
 
 STATE = pytest.StashKey[RunState]()

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.errors import InputError, StopRun
-from pytest_memeval.files import RUNS_FOLDER, write_atomic
+from pytest_memeval.files import RUNS_FOLDER, runs_folder, write_atomic
 from pytest_memeval.redact import redact_data
 from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.run.plan import Plan
@@ -48,8 +48,7 @@ class Checkpoint:
             "selection": selection or {},
         }
         try:
-            if not (runs / ".gitignore").exists():
-                write_atomic(runs / ".gitignore", "*\n")
+            runs_folder(plan.root)
             folder.mkdir()
             checkpoint = cls(folder)
             write_atomic(folder / _CHECKPOINT, json.dumps(header) + "\n")

@@ -34,7 +34,9 @@ class Ledger:
         final = {result.id: play for play, case in plays.items() for result in case.results}
         final = {probe: self._chosen.get((key, probe), play) for probe, play in final.items()}
         used = [case for play, case in plays.items() if play in final.values()]
-        return max(used, key=lambda case: len(case.results)).model_copy(
+        # A rerun of one probe brings only its result.
+        fullest = max(used, key=lambda case: len(case.results))
+        return (fullest if fullest.capabilities else next(iter(plays.values()))).model_copy(
             update={
                 "results": [
                     result

@@ -38,6 +38,7 @@ class Plan:
     repeats: Sequence[Repeats]
     # Suite name -> the probe ids that a sample chose.
     samples: Mapping[str, Sequence[str]]
+    added: AddedSuites
 
     @property
     def suites(self) -> list[Suite]:
@@ -97,6 +98,13 @@ class Plan:
 
     def with_controls(self, jobs: Sequence[Job]) -> list[Job]:
         return [*jobs, *(control for job in jobs for _, control in self.control_jobs(job))]
+
+    def load_tier(self, name: str, tier: str) -> Suite:
+        """Another tier of one of the suites."""
+        data = _data_paths(self.settings.data, [s.name for s in self.suites], self.added)
+        return load_suite(
+            _request(self.settings, self.root, name, tier, data.get(name)), self.added
+        )
 
     def load_scenarios(self, path: Path) -> Repeats:
         """A user's own scenario file."""
@@ -187,6 +195,7 @@ def make_plan(
         root=root,
         engines=name_engines(suts, settings.against),
         repeats=repeats,
+        added=added,
         samples=_samples(settings, [suites[0] for suites in repeats]),
     )
 

@@ -92,6 +92,7 @@ def open_stored_run(
             )
     values = {key: stored[key] for key in _PLAYED if key in stored} | _built_in_suites(stored)
     values |= {"judge": today.judge, "models": today.models, "max_cost": today.max_cost}
+    values |= {"waive": today.waive}
     values |= {"answer": _stored_answer(stored) if keep_answers else today.answer}
     values |= {"against": [name for name, engine in engines.items() if engine["arm"] != SUT_ARM]}
     settings = settings_from(values | ({"data": data} if data else {}), root, str(folder))

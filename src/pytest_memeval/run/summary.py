@@ -4,40 +4,55 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from time import monotonic
 
 from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.result import SUT_ARM, CaseResult, ProbeIdentity, Result, Score
+from pytest_memeval.cases.result import SUT_ARM, UNMET, CaseResult, ProbeIdentity, Result, Score
 from pytest_memeval.cases.suite import Suite
+from pytest_memeval.clock import ticks
 from pytest_memeval.files import write_atomic
 from pytest_memeval.play.stage import peak_memory
 from pytest_memeval.report.compose.assembly import build_report
 from pytest_memeval.report.envelope.facts import RunFacts
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.storage import write_report
+from pytest_memeval.report.gates.baselines import Baselines
 from pytest_memeval.report.gates.excuses import Excuses
+from pytest_memeval.run.gone import Gone
 from pytest_memeval.run.plan import Plan, digest
 
 
 @dataclass(frozen=True)
 class Stopwatch:
     started: datetime = field(default_factory=lambda: datetime.now(UTC))
-    ticks: float = field(default_factory=monotonic)
+    start: float = field(default_factory=ticks)
 
 
 def summarise(
     plan: Plan,
     selected: Sequence[Job],
     cases: Sequence[CaseResult],
-    excuses: Excuses,
+    excuses: Excuses | None = None,
     *,
     run_id: str,
     stopwatch: Stopwatch,
     selection: Mapping[str, str] | None = None,
     unread_files: Iterable[str] = (),
+    interrupted: bool = False,
+    narrowed: bool = True,
 ) -> Report:
-    """The report of a run. If baselines are being recorded, this writes them."""
+    """The report of a run. If baselines are being recorded, this writes them.
+
+    `narrowed` says that some probes of one of the user's files may have been left out.
+    """
     results = [result for case in cases for result in case.results if result.arm == SUT_ARM]
+    excuses = excuses or Excuses(Baselines(plan=plan))
+    baselines, waivers = excuses.baselines, excuses.waivers
+    not_run, gone = _not_run(selected, results), Gone(plan, results, narrowed)
+    if baselines.recording:
+        gates = baselines.record(results, gone, finished=not (not_run or interrupted))
+    else:
+        gates = baselines.gates(results, gone, waivers.for_failure)
+    unplayed = _not_run(plan.jobs(), results) if waivers.waivers else []
     facts = RunFacts(
         run_id=run_id,
         root=plan.root,
@@ -47,18 +62,20 @@ def summarise(
         suites=[*plan.suites, *_own_scenarios(plan, selected)],
         samples=plan.samples,
         selection=selection or {},
-        not_run=_not_run(selected, results),
+        not_run=not_run,
+        interrupted=interrupted,
         unread_files=sorted(unread_files),
         started=stopwatch.started,
-        elapsed=monotonic() - stopwatch.ticks,
+        elapsed=ticks() - stopwatch.start,
         peak_memory=peak_memory(),
-        gates=excuses.gates(results),
+        gates=[*gates, *waivers.gates(results)],
+        warnings=[*baselines.warnings(results), *waivers.warnings(results, unplayed)],
         excused={
             (result.engine, result.id, result.run)
             for result in results
-            if result.outcome == "failed" and excuses.excuse(result)
+            if result.outcome in UNMET and excuses.excuse(result)
         },
-        baseline=excuses.recorded_outcomes(),
+        baseline=baselines.outcomes(),
     )
     return build_report(facts, cases)
 

@@ -9,7 +9,8 @@ from typing import Any
 from pytest_memeval.errors import InputError
 from pytest_memeval.redact import is_secret_name, remember_environment_secrets, remember_secret
 from pytest_memeval.settings.model import Settings
-from pytest_memeval.settings.toml import MOST_DEPTH, parse_toml, read_toml, too_deep
+from pytest_memeval.settings.project import find_project
+from pytest_memeval.settings.toml import MOST_DEPTH, parse_toml, read_toml, too_deep, tool_table
 from pytest_memeval.tables import read_table
 
 _VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
@@ -51,7 +52,9 @@ def project_root(start: Path) -> Path:
     """Outside pytest: the nearest folder that holds settings or earlier runs, or else `start`."""
     marks = ("memeval.toml", "pyproject.toml", ".memeval")
     folders = (start, *start.parents)
-    return next((f for f in folders if any((f / mark).exists() for mark in marks)), start)
+    return find_project([start]) or next(
+        (f for f in folders if any((f / mark).exists() for mark in marks)), start
+    )
 
 
 def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set") -> None:
@@ -127,7 +130,7 @@ def _rooted(settings: Settings, root: Path) -> Settings:
 
 def _read_file(root: Path) -> tuple[Path, dict[str, Any]]:
     own, project = root / "memeval.toml", root / "pyproject.toml"
-    shared = _tool_table(read_toml(project)) if project.is_file() else None
+    shared = tool_table(read_toml(project)) if project.is_file() else None
     if not own.exists():
         return project, shared or {}
     if shared is not None:
@@ -135,14 +138,8 @@ def _read_file(root: Path) -> tuple[Path, dict[str, Any]]:
             f"{own} and [tool.memeval] in {project.name} both hold settings. Keep one of them."
         )
     values = read_toml(own)
-    nested = _tool_table(values)
+    nested = tool_table(values)
     return own, nested if nested is not None and len(values) == 1 else values
-
-
-def _tool_table(values: Mapping[str, Any]) -> dict[str, Any] | None:
-    tool = values.get("tool")
-    table = tool.get("memeval") if isinstance(tool, dict) else None
-    return table if isinstance(table, dict) else None
 
 
 def _top_keys(values: Mapping[str, Any], where: str) -> dict[str, Any]:

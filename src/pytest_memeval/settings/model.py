@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
+from pytest_memeval.settings.waivers import Waiver
 from pytest_memeval.tables import Keyword, Table
 
 BASELINES = Path("memeval-baselines")
@@ -27,6 +28,10 @@ def _as_names(value: object) -> object:
 def _as_paths(value: object) -> object:
     items = _as_list(value)
     return [str(item) for item in items] if isinstance(items, list | tuple) else value
+
+
+def _as_tables(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
 
 
 Names = Annotated[list[str], BeforeValidator(_as_names)]
@@ -55,6 +60,7 @@ class Settings(Table):
     baselines: Path = BASELINES
     fail_under: dict[str, float] = {}
     compare: Path | None = None
+    waive: Annotated[list[Waiver], BeforeValidator(_as_tables)] = []
 
     # Output.
     report: Path | None = None

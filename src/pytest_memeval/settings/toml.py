@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,12 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except RecursionError:
         raise too_deep(where) from None
+
+
+def tool_table(values: Mapping[str, Any]) -> dict[str, Any] | None:
+    tool = values.get("tool")
+    table = tool.get("memeval") if isinstance(tool, dict) else None
+    return table if isinstance(table, dict) else None
 
 
 def too_deep(where: str) -> InputError:

@@ -70,6 +70,7 @@ def _load_files(request: SuiteRequest) -> Suite:
 
         files = [p for p in path.rglob("*") if p.suffix.lower() in SCENARIO_SUFFIXES] or [path]
         suite = load_files(sorted(files), replace(request, data=None))
+        suite = replace(suite, own={"site-packages", "dist-packages"}.isdisjoint(path.parts))
     else:
         suite = definition_of("custom").load(request)
     return replace(suite, name=request.name)

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.gates.compare import comparison_gates
+from pytest_memeval.report.statistics.comparison import compare_reports
 from tests.report.runs import report_of, result, results
 from tests.report.scratch import conversations, many_scenarios
 

@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_memeval.report.compose.assembly import build_report
+from pytest_memeval.report.gates.compare import comparison_gates
 from pytest_memeval.report.render import markdown
 from pytest_memeval.report.render.page.document import render_page
 from pytest_memeval.report.render.terminal import scorecard
-from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.statistics.comparison import compare_reports
 from tests.report.runs import cases_of, facts_of, metric, report_of, result, results
 
 SETTINGS = {"runs": 2}

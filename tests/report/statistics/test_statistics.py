@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import gate_power, interval_coverage
-from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+from pytest_memeval.report.gates.compare import comparison_gates
+from pytest_memeval.report.statistics.comparison import compare_reports
 from pytest_memeval.report.statistics.costs import percentile
 from pytest_memeval.report.statistics.intervals import Clusters, student_t
 from pytest_memeval.report.statistics.significance import drop_p_value, find_drops

@@ -21,13 +21,14 @@ Found = Iterator[tuple[str, str]]
 def collect_caveats(report: Report, facts: RunFacts, cases: Sequence[CaseResult]) -> list[Caveat]:
     ran = {suite.name for suite in report.suites if suite.selected}
     found = [
-        *facts.warnings.items(),
+        *facts.warnings,
         *(pair for suite in facts.suites if suite.name in ran for pair in suite.warnings.items()),
         *_from_probes(report),
         *_bypasses(report),
         *_few_clusters(report),
         *_from_counts(report),
         *_from_engines(report, cases),
+        *_replays(report),
         *_unranked(report),
         *_other_probes(report),
     ]
@@ -93,6 +94,17 @@ def _from_counts(report: Report) -> Found:
     for engine, rows in grouped(flaky, lambda row: row.engine).items():
         count = plural(len(rows), "probe")
         yield "flaky_probes", f"{count} passed in some runs of {engine} and failed in others."
+
+
+def _replays(report: Report) -> Found:
+    again = (probe for probe in report.probes if probe.replays and probe.arm == SUT_ARM)
+    for engine, probes in grouped(again, lambda probe: probe.engine).items():
+        mended = sum(probe.outcome != "passed" and "passed" in probe.replays for probe in probes)
+        yield (
+            "replayed_probes",
+            f"{engine}: {plural(len(probes), 'probe')} had a rerun, and {mended:,} passed only "
+            "then. Every figure, floor and comparison counts the first try.",
+        )
 
 
 def _from_engines(report: Report, cases: Sequence[CaseResult]) -> Found:

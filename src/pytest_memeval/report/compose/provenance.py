@@ -45,6 +45,7 @@ def describe_run(facts: RunFacts, cases: Sequence[CaseResult]) -> RunInfo:
         selection=scrub_data(facts.selection, facts.root),
         models=scrub_data(facts.models, Path.cwd()),
         settings=scrub_data(settings.model_dump(), facts.root),
+        interrupted=facts.interrupted,
         settings_hash=facts.settings_hash,
     )
 

@@ -32,6 +32,7 @@ class RunFacts:
     selection: Mapping[str, str] = field(default_factory=dict)
     # Probes that were selected but have no result, because the run ended early.
     not_run: Sequence[ProbeIdentity] = ()
+    interrupted: bool = False
     # The user's scenario files that have mistakes, and so gave no probes.
     unread_files: Sequence[str] = ()
     started: datetime
@@ -44,5 +45,5 @@ class RunFacts:
     excused: Set[tuple[str, str, int]] = frozenset()
     # (engine, probe id) -> its outcome in the baseline, for the first run.
     baseline: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    # Code -> message.
-    warnings: Mapping[str, str] = field(default_factory=dict)
+    # (code, message)
+    warnings: Sequence[tuple[str, str]] = ()

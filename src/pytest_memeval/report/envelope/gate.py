@@ -6,10 +6,13 @@ from pydantic import Field
 
 from pytest_memeval.cases.result import Record
 
+# The key of the probes whose pass an update gave up.
+TURNED = "turned_from_pass_to_fail"
+
 
 class Gate(Record):
-    kind: Literal["baseline", "floor", "compare"]
-    name: str = Field(description="What it guards: a baseline's file, an axis or a metric.")
+    kind: Literal["baseline", "floor", "compare", "waiver"]
+    name: str = Field(description="A baseline's file, an axis, a metric, or a waiver's `match`.")
     suite: str | None = None
     engine: str | None = None
     status: Literal["passed", "failed", "underpowered"]

@@ -51,6 +51,7 @@ class RunInfo(Record):
     selection: dict[str, str] = Field(description="pytest's options that selected the probes.")
     models: dict[str, Any] = Field(description="The reader and the judge, with prompt hashes.")
     settings: dict[str, Any] = Field(description="Without secrets and absolute paths.")
+    interrupted: bool = Field(False, description="By Ctrl-C, or by something that stopped pytest.")
     settings_hash: str = Field(description="Covers every setting that can change a result.")
 
 

@@ -1,55 +1,112 @@
 """Holding results against a baseline."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import Result
 from pytest_memeval.report.envelope.gate import Gate
-from pytest_memeval.report.gates.baseline_file import Baseline, entry_name
+from pytest_memeval.report.envelope.grouping import grouped
+from pytest_memeval.report.gates.baseline_file import Baseline, entry_name, probe_of
+from pytest_memeval.report.gates.matching import Matching
 from pytest_memeval.text import plural
 
-Standing = Literal["same", "regressed", "newly_passing", "changed", "new", "errored"]
+Standing = Literal[
+    "same", "regressed", "undecided", "flaky", "newly_passing", "changed", "new", "unplayed"
+]
+# A recorded pass that was not repeated.
+LOSSES: tuple[Standing, ...] = ("regressed", "undecided")
+
+_LISTED: tuple[Standing, ...] = (*LOSSES, "flaky", "newly_passing", "changed", "new")
+_UNCOMPARED = ("changed", "new", "unplayed")
 
 
 def standing(baseline: Baseline, result: Result) -> Standing:
     if result.outcome == "errored":
-        return "errored"
+        return "unplayed"
     entry = baseline.entries.get(entry_name(result))
     if entry is None:
         return "new"
-    if entry.case_hash != result.case_hash:
+    # An edit is no excuse for one of the user's own probes to be skipped.
+    silenced = result.suite in RESERVED_SUITES and result.outcome == "unsupported"
+    if entry.case_hash not in result.hashes and not (silenced and entry.outcome == "passed"):
         return "changed"
-    if (entry.outcome == "passed") == (result.outcome == "passed"):
+    if entry.outcome != "passed":
+        if result.outcome == "passed":
+            return "newly_passing"
+        return "unplayed" if result.skipped else "same"
+    if result.outcome == "passed":
         return "same"
-    return "regressed" if entry.outcome == "passed" else "newly_passing"
+    if "passed" in result.replays:
+        return "flaky"
+    return "undecided" if result.outcome == "undecided" else "regressed"
 
 
-def baseline_gate(baseline: Baseline, results: Sequence[Result], name: str, command: str) -> Gate:
-    """`results` are one engine's. `command` is what would record them."""
-    groups: dict[str, list[str]] = defaultdict(list)
-    for result in results:
-        groups[standing(baseline, result)].append(entry_name(result))
-    compared = sum(len(groups[key]) for key in ("same", "regressed", "newly_passing"))
-    listed = {
-        key: sorted(groups[key])
-        for key in ("regressed", "newly_passing", "changed", "new")
-        if groups[key]
-    }
-    message = f"{len(groups['regressed']):,} of {plural(compared, 'probe')} regressed"
-    if ungated := len(groups["changed"]) + len(groups["new"]):
-        message += f"; {ungated:,} new or changed, and not gated"
-    # After an upgrade every case may have changed. Failures that were never recorded are not that.
-    unrecorded = not (compared or groups["changed"]) and any(r.outcome == "failed" for r in results)
-    if unrecorded:
-        message = "Nothing to measure: it records none of these probes"
-    failed = unrecorded or groups["regressed"]
-    return Gate(
-        kind="baseline",
-        name=name,
-        engine=results[0].engine,
-        status="failed" if failed else "passed" if compared else "underpowered",
-        message=message,
-        probes=listed,
-        advice=f"To record these results: {command}" if listed else None,
-    )
+@dataclass(frozen=True, kw_only=True)
+class BaselineGate:
+    baseline: Baseline
+    name: str
+    # What would record the results.
+    command: str
+    # The suites of which every probe ran.
+    whole: set[str]
+    # Of a suite's entries, those whose probes no longer exist.
+    gone: Callable[[str, Sequence[str]], Iterable[str]]
+    waived: Callable[[Result], object]
+
+    def judge(self, results: Sequence[Result]) -> Gate:
+        """`results` are one engine's."""
+        groups = grouped(results, lambda result: standing(self.baseline, result))
+        compared = sum(len(group) for place, group in groups.items() if place not in _UNCOMPARED)
+        listed = {
+            place: names
+            for place in _LISTED
+            if (names := sorted(entry_name(r) for r in groups.get(place, ()) if not self.waived(r)))
+        }
+        lost = sum(len(listed.get(place, ())) for place in LOSSES)
+        message = f"{lost:,} of {plural(compared, 'probe')} regressed"
+        if ungated := len(groups.get("changed", ())) + len(groups.get("new", ())):
+            message += f"; {ungated:,} new or changed, and not gated"
+        blind = [
+            f"Nothing to measure in {suite}: {why}"
+            for suite, own in grouped(results, lambda result: result.suite).items()
+            # The user's own probes fail by themselves.
+            if suite not in RESERVED_SUITES and (why := self._why_blind(suite, own))
+        ]
+        return Gate(
+            kind="baseline",
+            name=self.name,
+            engine=results[0].engine,
+            status="failed" if blind or lost else "passed" if compared else "underpowered",
+            message=". ".join([*blind, message] if compared or not blind else blind),
+            probes=listed,
+            advice=f"To record these results: {self.command}" if listed or blind else None,
+        )
+
+    def _why_blind(self, suite: str, results: Sequence[Result]) -> str | None:
+        entries = self.baseline.of_suite(suite)
+        groups = grouped(results, lambda result: standing(self.baseline, result))
+        ran = {result.id for result in results}
+        absent = [name for name in entries if probe_of(name) not in ran]
+
+        def recorded(*places: Standing) -> list[tuple[str, Result]]:
+            found = (result for place in places for result in groups.get(place, ()))
+            return [(entries[entry_name(result)].outcome, result) for result in found]
+
+        matching = Matching(
+            same=recorded(*(place for place in groups if place not in _UNCOMPARED)),
+            changed=recorded("changed"),
+            new=groups.get("new", []),
+            gone=[entries[name].outcome for name in absent],
+            whole=suite in self.whole,
+        )
+        if not matching.same and all(result.skipped for result in results):
+            return "pytest skipped every probe"
+        if "unplayed" in groups and not (matching.same or matching.changed or matching.new):
+            return None
+        # Which of the absent probes are gone takes time to find out, and seldom matters.
+        if not matching.why_blind():
+            return None
+        gone = [entries[name].outcome for name in self.gone(suite, absent)]
+        return replace(matching, gone=gone).why_blind()

@@ -1,7 +1,9 @@
 """The baseline file: a syrupy snapshot with one entry per probe."""
 
 import json
+import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,19 +12,23 @@ from typing import Any, NamedTuple
 from pytest_memeval.cases.result import Result
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import read_text, write_atomic
+from pytest_memeval.report.envelope.differences import differences
+from pytest_memeval.report.envelope.scrub import scrub_data
 
-BASELINE_VERSION = 1
+BASELINE_VERSION = 2
 MOST_BYTES = 200_000_000
 
 _FORMAT = "(format)"
 _SETTINGS = "(settings) "
-_ENTRY = re.compile(r"(passed|failed|undecided|unsupported) \(case (\S*)\)")
-_REMEDY = "Correct it, or delete the file and record it again with --snapshot-update."
+_ENTRY = re.compile(r"(passed|failed|undecided|unsupported) \(case ([^\s,]*)(?:, version (\d))?\)")
+_REMEDY = "Correct it, or delete the file and record it again with --memeval-update."
 
 
 class Entry(NamedTuple):
     outcome: str
     case_hash: str
+    # The version of the format in which it was first written, and so of the rules that judged it.
+    version: int = BASELINE_VERSION
 
 
 @dataclass
@@ -31,14 +37,37 @@ class Baseline:
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
 
+    def of_suite(self, suite: str) -> dict[str, Entry]:
+        return {name: e for name, e in self.entries.items() if name.startswith(f"{suite}::")}
+
+    def differences(self, suite: str, settings: Mapping[str, Any], root: Path) -> list[str]:
+        """How `settings` differ from those that `suite` was recorded with, if it was."""
+        if suite not in self.settings:
+            return []
+        # A report has them without this machine's paths.
+        return differences(scrub_data(self.settings[suite], root), scrub_data(settings, root))
+
+
+def baseline_path(folder: Path, engine: str) -> Path:
+    return folder / f"{engine}.ambr"
+
+
+def shown_path(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+
 
 def entry_name(result: Result) -> str:
     return result.id if result.run == 1 else f"{result.id} (run {result.run})"
 
 
+def probe_of(name: str) -> str:
+    """The id of an entry's probe."""
+    return re.sub(r" \(run \d+\)$", "", name)
+
+
 def read_baseline(path: Path) -> Baseline:
     """An empty baseline if there is no such file."""
-    if not path.exists():
+    if not os.path.lexists(path):
         return Baseline()
     snapshots = _snapshots(path)
     line, text = snapshots.pop(_FORMAT, (1, ""))
@@ -52,12 +81,14 @@ def read_baseline(path: Path) -> Baseline:
         if name.startswith(_SETTINGS):
             baseline.settings[name.removeprefix(_SETTINGS)] = _settings(text, f"{path}:{line}")
         elif entry := _ENTRY.fullmatch(text):
-            baseline.entries[name] = Entry(entry[1], entry[2])
+            baseline.entries[name] = Entry(entry[1], entry[2], int(entry[3] or version[1]))
         else:
             raise InputError(
                 f"{path}:{line}: the entry is not passed, failed or unsupported, "
                 f"followed by (case HASH). {_REMEDY}"
             )
+    if lost := {name.partition("::")[0] for name in baseline.entries} - baseline.settings.keys():
+        raise InputError(f"{path}: the entry `{_SETTINGS}{min(lost)}` is missing. {_REMEDY}")
     return baseline
 
 
@@ -70,7 +101,8 @@ def write_baseline(baseline: Baseline, path: Path) -> None:
         lines = (f"{key}: {json.dumps(value, sort_keys=True)}" for key, value in settings.items())
         texts[_SETTINGS + suite] = "\n".join(lines)
     for name, entry in baseline.entries.items():
-        texts[name] = f"{entry.outcome} (case {entry.case_hash})"
+        older = f", version {entry.version}" if entry.version < BASELINE_VERSION else ""
+        texts[name] = f"{entry.outcome} (case {entry.case_hash}{older})"
     # syrupy merges into the file that is there, and not every version writes atomically.
     with TemporaryDirectory() as scratch:
         collection = SnapshotCollection(location=str(Path(scratch, path.name)))

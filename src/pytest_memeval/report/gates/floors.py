@@ -93,6 +93,9 @@ def floor_gates(report: Report, key: str, floor: float) -> Iterator[Gate]:
 
 def _gate(key: str, metric: str, floor: float, results: Sequence[Result]) -> Gate:
     suite, engine = "+".join(dict.fromkeys(r.suite for r in results)), results[0].engine
+    if skipped := sum(result.skipped for result in results if result.suite not in RESERVED_SUITES):
+        why = f"pytest skipped {skipped:,} of its {plural(len(results), 'probe')}"
+        return _nothing_measured(key, suite, engine, why)
     values = [value for value in values_of(results, metric) if value is not None]
     if not values:
         why = f"too few of its {plural(len(results), 'probe')} could be scored"

@@ -11,8 +11,9 @@ from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.scrub import scrub, scrub_data
 from pytest_memeval.report.envelope.storage import load_report
-from pytest_memeval.report.gates.excuses import GatedRun
 from pytest_memeval.report.gates.floors import check_floors, floor_gates
+from pytest_memeval.report.gates.gated_run import GatedRun
+from pytest_memeval.report.gates.outputs import check_outputs
 from pytest_memeval.report.statistics.suite_info import describe_suite
 from pytest_memeval.settings.model import Settings
 
@@ -23,6 +24,7 @@ def check_gate_settings(plan: GatedRun, *, run: bool = True) -> None:
     Without `run`, the suites are left out and only the user's own probes are played.
     """
     settings, suites = plan.settings, plan.suites
+    check_outputs(settings)
     check_floors(settings, suites)
     if settings.compare is None:
         return
@@ -56,7 +58,8 @@ def configured_gates(report: Report, settings: Settings, root: Path) -> Iterator
         yield from floor_gates(report, key, floor)
     if settings.compare is None:
         return
-    from pytest_memeval.report.statistics.comparison import compare_reports, comparison_gates
+    from pytest_memeval.report.gates.compare import comparison_gates
+    from pytest_memeval.report.statistics.comparison import compare_reports
 
     try:
         earlier = load_report(settings.compare, details=False)

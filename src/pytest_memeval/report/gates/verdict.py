@@ -1,10 +1,11 @@
 """The one verdict, which the screen, the report and the exit code all follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.report.envelope.facts import RunFacts
+from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, Verdict
 from pytest_memeval.text import plural
@@ -15,6 +16,13 @@ _GATE_NOUNS = {"baseline": "baseline", "floor": "floor", "compare": "comparison"
 def decide(report: Report, facts: RunFacts) -> Verdict:
     reasons = list(_reasons(report, facts))
     return Verdict(passed=not reasons, reasons=reasons)
+
+
+def untested_suites(gates: Sequence[Gate]) -> str:
+    """Those that were too small for the comparison. The user's own probes need none."""
+    wholes = [gate for gate in gates if gate.kind == "compare" and gate.name == gate.suite]
+    untested = {gate.name for gate in wholes if gate.status == "underpowered"}
+    return ", ".join(sorted(untested.difference(RESERVED_SUITES)))
 
 
 def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
@@ -36,9 +44,7 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
         names = ", ".join(dict.fromkeys(gate.name for gate in gates))
         yield f"The {_GATE_NOUNS[kind]} gate failed: {names}."
     # A comparison excuses the failures of a built-in suite, so it must be able to fail itself.
-    wholes = [gate for gate in report.gates if gate.kind == "compare" and gate.name == gate.suite]
-    untested = {gate.name for gate in wholes if gate.status == "underpowered"}
-    if listed := ", ".join(sorted(untested.difference(RESERVED_SUITES))):
+    if listed := untested_suites(report.gates):
         yield (
             f"The comparison gate has too few cases of {listed} to find any drop: "
             "run more of the suite, or gate with a baseline."
@@ -47,3 +53,5 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
         yield f"Could not read {', '.join(facts.unread_files)}."
     if missing := sum(probe.arm == SUT_ARM for probe in facts.not_run):
         yield f"The run ended with {plural(missing, 'probe')} not run."
+    elif facts.interrupted:
+        yield "The run was interrupted."

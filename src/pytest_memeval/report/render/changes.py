@@ -37,8 +37,8 @@ def changes(comparisons: Sequence[Comparison], *, everything: bool) -> Iterator[
             yield Grid(["other metrics", *_COLUMNS], [[c.metric, *_figures(c)] for c in others])
         flips = comparison.flips()
         yield from probe_notes(flips, None if everything else _SHOWN_PROBES)
-        if pairing.dropped:
-            yield Note("left out", f"{len(pairing.dropped):,} of the earlier probes did not run")
+        if dropped := {result.id for result in pairing.dropped}:
+            yield Note("left out", f"{len(dropped):,} of the earlier probes did not run")
         if not flips:
             yield Note("probes", "none changed its outcome")
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_memeval.report.envelope.gate import Gate
+from pytest_memeval.report.envelope.gate import TURNED, Gate
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.render.blocks import Note, first_few
 
 _SHOWN_PROBES = 10
+# An update is the one moment at which someone can still object to these.
+_SHOWN_TURNED = 200
 
 
 def gate_notes(gates: Sequence[Gate]) -> Iterator[Note]:
@@ -20,7 +22,9 @@ def gate_notes(gates: Sequence[Gate]) -> Iterator[Note]:
         return f" ({where})" if where else ""
 
     for gate in gates:
-        if not _is_quiet(gate):
+        if gate.kind == "waiver":
+            yield Note(f"waiver {gate.name}{place(gate)}", gate.message)
+        elif not _is_quiet(gate):
             status = "FAILED" if gate.status == "failed" else str(gate.status)
             yield Note(f"{gate.kind} {gate.name}{place(gate)} {status}", gate.message)
             # A noisy engine always flips some probes. They matter only once the gate trips.
@@ -41,5 +45,7 @@ def _is_quiet(gate: Gate) -> bool:
 def probe_notes(probes: Mapping[str, Sequence[str]], most: int | None) -> Iterator[Note]:
     for kind, ids in probes.items():
         if ids:
-            shown = ids if most is None else first_few(ids, most)
+            shown = (
+                ids if most is None else first_few(ids, _SHOWN_TURNED if kind == TURNED else most)
+            )
             yield Note(f"{kind.replace('_', ' ')} ({len(ids):,})", "", shown)

@@ -1,12 +1,10 @@
 """What changed between two reports, and whether it is more than chance."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from math import fsum
 
-from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import Result
-from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import axis_order, cluster_of, grouped
 from pytest_memeval.report.envelope.report import Interval, Report
 from pytest_memeval.report.statistics.metrics import SCORED, clusters_of, values_of
@@ -18,7 +16,6 @@ from pytest_memeval.report.statistics.significance import (
     drop_p_value,
     find_drops,
 )
-from pytest_memeval.text import plural
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +61,7 @@ class Comparison:
                 found["newly_unsupported"].append(id)
             if any(now == "errored" for _, now in outcomes):
                 found["errored"].append(id)
-        found["new_or_changed"] = list(self.pairing.unpaired)
+        found["new_or_changed"] = self.pairing.unpaired
         return {kind: ids for kind, ids in found.items() if ids}
 
 
@@ -137,50 +134,3 @@ def _tests(pairing: Pairing, level: float) -> list[Test]:
         Test(axis=None, change=whole, finding=pooled),
         *(Test(axis=axis, change=axes[axis], finding=findings[axis]) for axis in axes),
     ]
-
-
-def comparison_gates(comparisons: Sequence[Comparison]) -> Iterator[Gate]:
-    # The user's first own test must not turn CI red for want of an earlier result.
-    required = [c for c in comparisons if c.tests or c.pairing.suite.name not in RESERVED_SUITES]
-    if not required:
-        message = "Nothing to measure: no probe was scored in both reports."
-        yield Gate(kind="compare", name="earlier report", status="failed", message=message)
-    for comparison in required:
-        yield from _gates(comparison)
-
-
-def _gates(comparison: Comparison) -> Iterator[Gate]:
-    suite, engine = comparison.pairing.suite.name, comparison.pairing.engine
-    flips = comparison.flips()
-
-    def failed(name: str, message: str) -> Gate:
-        return Gate(
-            kind="compare", name=name, suite=suite, engine=engine, status="failed", message=message
-        )
-
-    if not comparison.tests:
-        yield failed(suite, "Nothing to measure: no probe was scored in both reports.")
-    for test in comparison.tests:
-        yield Gate(
-            kind="compare",
-            name=test.axis or suite,
-            suite=suite,
-            engine=engine,
-            status=test.finding.status,
-            message=_describe(test),
-            probes={} if test.axis else flips,
-        )
-    if why := comparison.lost_coverage:
-        lost = flips["newly_unsupported"]
-        gate = failed("coverage", f"{plural(len(lost), 'probe')} can no longer be scored: {why}.")
-        yield gate.model_copy(update={"probes": {"newly_unsupported": lost}})
-
-
-def _describe(test: Test) -> str:
-    change, finding = test.change, test.finding
-    moved = f"{change.metric} went from {change.before:.3f} to {change.after:.3f}"
-    if finding.status == "underpowered":
-        cases = plural(len(change.by_case), "case")
-        return f"{moved}. Not tested: it has {cases}, and a test needs {finding.cases_needed}."
-    meaning = "a drop beyond chance" if finding.status == "failed" else "no drop beyond chance"
-    return f"{moved}: {meaning} (p={finding.p_value:.2g}, limit {finding.level:.2g})."

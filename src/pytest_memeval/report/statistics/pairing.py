@@ -50,33 +50,47 @@ class Pairing:
     earlier_engine: str | None
     # The same probe of the same case in the same run. Those of a cluster are side by side.
     pairs: Sequence[Pair]
-    # Ids of the later probes that have no partner: they are new, or their case changed.
-    unpaired: Sequence[str]
-    # Ids of the earlier probes that the later run did not ask.
-    dropped: Sequence[str]
+    # The same probe, in a case that has changed.
+    changed: Sequence[Pair]
+    # The later probes that the earlier run did not ask, and the other way round.
+    new: Sequence[Result]
+    dropped: Sequence[Result]
+    # Whether the later run asked all of the earlier one's tier, so that what it dropped is gone.
+    whole: bool
     # The optional methods and features that only the earlier engine had.
     lost_capabilities: Sequence[str]
+
+    @property
+    def unpaired(self) -> list[str]:
+        """Ids of the later probes that have no partner in any run."""
+        lone = {result.id for result in (*self.new, *(later for _, later in self.changed))}
+        return sorted(lone.difference(later.id for _, later in self.pairs))
 
 
 def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
     """One pairing for each pool of suites and each engine under test in `later`."""
     before, after = _tested(earlier), _tested(later)
     suites = {suite.name: suite for suite in later.suites}
+    tiers = {suite.name: suite.tier for suite in earlier.suites}
     for pool, engines in after.items():
         old = before.get(pool, {})
         for engine, results in engines.items():
             # A lone earlier engine is the yardstick whatever its name.
             partner = engine if engine in old else next(iter(old)) if len(old) == 1 else None
             known = {_key(result): result for result in old.get(partner or "", ())}
-            pairs = [(known[_key(r)], r) for r in results if _key(r) in known]
-            asked = {result.id for result in results}
+            found = [(known[_key(r)], r) for r in results if _key(r) in known]
+            pairs = [pair for pair in found if _same_case(pair)]
+            asked, known_ids = {result.id for result in results}, {id for id, _ in known}
+            suite = suites[results[0].suite]
             yield Pairing(
-                suite=suites[results[0].suite],
+                suite=suite,
                 engine=engine,
                 earlier_engine=partner,
                 pairs=sorted(pairs, key=lambda pair: cluster_of(pair[1])),
-                unpaired=sorted(asked.difference(result.id for _, result in pairs)),
-                dropped=sorted({result.id for result in known.values()} - asked),
+                changed=[pair for pair in found if not _same_case(pair)],
+                new=[result for result in results if result.id not in known_ids],
+                dropped=[result for result in known.values() if result.id not in asked],
+                whole=suite.selected == suite.probes and suite.tier == tiers.get(suite.name),
                 lost_capabilities=sorted(
                     _capabilities(earlier, partner) - _capabilities(later, engine)
                 ),
@@ -93,5 +107,9 @@ def _capabilities(report: Report, engine: str | None) -> set[str]:
     return {name for row in rows for name in row.capabilities}
 
 
-def _key(result: Result) -> tuple[str, int, str]:
-    return result.id, result.run, result.case_hash
+def _key(result: Result) -> tuple[str, int]:
+    return result.id, result.run
+
+
+def _same_case(pair: Pair) -> bool:
+    return pair[0].case_hash in pair[1].hashes or pair[1].case_hash in pair[0].hashes
