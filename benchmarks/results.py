@@ -36,8 +36,8 @@ ENGINES = ["none", "bm25", "rag_raw", *IN_PROCESS, "hindsight", "shisad"]
 
 
 @contextmanager
-def embedder(folder):
-    port, environment = servers.free_port(), ENVIRONMENTS / "minilm"
+def embedder(folder, port=None):
+    port, environment = port or servers.free_port(), ENVIRONMENTS / "minilm"
     script = ROOT / "benchmarks/results_embedder.py"
     url = f"http://127.0.0.1:{port}/v1"
     with servers.running(
