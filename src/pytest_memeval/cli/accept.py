@@ -25,7 +25,7 @@ _SKIPS = ("the fixture skipped", "Skipped")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("report", type=Path, help="a report, or its run's folder")
+    parser.add_argument("report", type=Path, help="a report, or its run's id or folder")
     parser.add_argument(
         "--baselines",
         metavar="FOLDER",

@@ -21,7 +21,7 @@ from pytest_memeval.text import plural
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("before", type=Path, help="the earlier report, or its run's folder")
+    parser.add_argument("before", type=Path, help="the earlier report, or its run's id or folder")
     parser.add_argument("after", type=Path, help="the later one")
     parser.add_argument("--markdown", action="store_true", help="print Markdown")
     parser.add_argument("--all", action="store_true", help="list every metric and flipped probe")

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from pytest_memeval.cases.result import SUT_ARM, Result
 from pytest_memeval.errors import InputError
-from pytest_memeval.files import write_atomic
-from pytest_memeval.report.envelope.storage import REPORT_NAME, load_report
+from pytest_memeval.files import same_file, write_atomic
+from pytest_memeval.report.envelope.runs import report_file
+from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.suites.loading import all_definitions
 from pytest_memeval.text import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("report", metavar="REPORT", type=Path, help="a report, or a run's folder")
+    parser.add_argument("report", metavar="REPORT", type=Path, help="a report, or its run's id")
     parser.add_argument("-o", "--output", metavar="PATH", type=Path, help="default: the screen")
     parser.add_argument("--arm", default=SUT_ARM, help="a control, in place of the engine")
     parser.add_argument("--engine", help="needed if the run has several")
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    path, output = arguments.report, arguments.output
+    path, output = report_file(arguments.report), arguments.output
     formats = {name: one.hypothesis for name, one in all_definitions().items() if one.hypothesis}
     results = [result for result in load_report(path).probes if result.suite in formats]
     if not results:
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{path} holds no answers. Set mode under [answer], and run again.")
     if output is None:
         sys.stdout.writelines(lines)
-    elif output.resolve() in (path.resolve(), (path / REPORT_NAME).resolve()):
+    elif same_file(path, output):
         raise InputError(f"{output} is the report itself. Give another path to --output.")
     else:
         write_atomic(output, "".join(lines))

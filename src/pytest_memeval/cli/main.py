@@ -15,6 +15,8 @@ COMMANDS = {
     "init": "write a conftest.py and settings to start from",
     "list": "show the suites and the engines",
     "fetch": "download a public benchmark",
+    "runs": "list the stored runs, or show one",
+    "table": "put the engines of several reports in one table",
     "report": "render reports as one HTML page",
     "compare": "show what changed between two reports",
     "accept": "record baselines from a stored report",

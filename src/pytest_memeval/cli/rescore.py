@@ -10,6 +10,7 @@ from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import RUNS_FOLDER
 from pytest_memeval.models.bill import CostLimit, dollars
+from pytest_memeval.report.envelope.runs import run_folder
 from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.render.terminal import scorecard
 from pytest_memeval.run.checkpoint import Checkpoint, is_finished
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         nargs="?",
         type=Path,
-        help=f"a run's folder under {RUNS_FOLDER}/, or its report (default: the latest run)",
+        help="a run's id, folder or report (default: the latest run)",
     )
     parser.add_argument(
         "--keep-answers", action="store_true", help="judge the stored answers; call no reader"
@@ -112,6 +113,8 @@ def _folder_of(given: Path | None, root: Path) -> Path:
         if not (found := sorted(runs.glob("*/checkpoint.jsonl"))):
             raise InputError(f"{runs} holds no run. Run pytest first, or give a run's folder.")
         return found[-1].parent
+    if folder := run_folder(given):
+        return folder
     if given.suffix == ".jsonl":
         return given.parent
     return runs / load_report(given).run.id if given.is_file() else given

@@ -20,7 +20,7 @@ from pytest_memeval.plugin.state import RunState
 from pytest_memeval.plugin.terminal import Terminal
 from pytest_memeval.redact import redact
 from pytest_memeval.report.envelope.report import Report
-from pytest_memeval.report.envelope.storage import REPORT_NAME
+from pytest_memeval.report.envelope.runs import REPORT_NAME
 from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
@@ -197,6 +197,9 @@ class Controller:
         path = settings.report or folder / REPORT_NAME
         try:
             write_outputs(report, path, settings.markdown)
+            if settings.report:
+                # The run's id stands for this copy, which the next run does not replace.
+                write_outputs(report, folder / REPORT_NAME, None)
         except (OSError, InputError) as error:
             self._terminal.footer.append(f"The report was not written: {error}")
             return False

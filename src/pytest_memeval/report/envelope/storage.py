@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,10 @@ from pydantic_core import PydanticSerializationError, from_json
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import read_text, write_atomic
 from pytest_memeval.report.envelope.report import SCHEMA_VERSION, Report
+from pytest_memeval.report.envelope.runs import report_file
 from pytest_memeval.text import encodable, one_line
 
 LARGEST_REPORT = 1024**3
-# What a run's folder calls its report.
-REPORT_NAME = "report.json"
 
 
 def write_report(report: Report, path: Path) -> None:
@@ -44,9 +45,12 @@ def _as_json(row: BaseModel) -> str:
         return row.model_validate(json.loads(text)).model_dump_json()
 
 
-def report_file(path: Path) -> Path:
-    """A run's folder stands for the report in it."""
-    return path / REPORT_NAME if path.is_dir() else path
+def load_figures(path: Path) -> Report:
+    """All but the probes, which are neither read nor parsed if the file is as it was written."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        head = b"".join(takewhile(lambda line: not line.startswith(b'"probes": '), file))
+        return Report.model_validate_json(head + b'"probes": []}')
+    return load_report(path, details=False)
 
 
 def load_report(path: Path, *, details: bool = True) -> Report:

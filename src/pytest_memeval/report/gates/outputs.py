@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import same_file
-from pytest_memeval.report.envelope.storage import report_file
+from pytest_memeval.report.envelope.runs import report_file
 from pytest_memeval.settings.load import split_data
 from pytest_memeval.settings.model import Settings
 

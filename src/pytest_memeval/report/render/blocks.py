@@ -21,6 +21,8 @@ class Grid:
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    # A terminal cuts the cells of figures to this many characters.
+    widest: int = 16
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,12 @@ def summary(report: Report) -> str:
 
 
 def render(title: str, blocks: Iterable[Block]) -> str:
-    parts = [f"## {escape(title)}\n"]
+    parts = [f"## {escape(title)}\n"] if title else []
     previous: Block | None = None
     for block in blocks:
-        if not (isinstance(block, Note | Listing) and isinstance(previous, Note | Listing)):
+        if parts and not (
+            isinstance(block, Note | Listing) and isinstance(previous, Note | Listing)
+        ):
             parts.append("\n")
         match block:
             case Heading(heading, detail):

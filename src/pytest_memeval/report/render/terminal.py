@@ -10,7 +10,6 @@ from pytest_memeval.report.render.overview import overview
 from pytest_memeval.text import one_line, printable
 
 _LONGEST_NOTE = 2000
-_WIDEST_FIGURE = 16
 _AFTER_COUNT = re.compile(r"(?<=[0-9]) (?=[a-z])")
 
 
@@ -61,7 +60,10 @@ def _grid(grid: Grid, width: int) -> Iterator[str]:
     """Columns that do not fit go on below, under the same row names."""
     names, *columns = zip(grid.header, *grid.rows, strict=True)
     start = _aligned(names, width // 2, str.ljust)
-    figures = [_aligned(column, _WIDEST_FIGURE, str.rjust) for column in columns]
+    figures = [
+        _aligned(column, min(grid.widest, width - len(start[0]) - 2), str.rjust)
+        for column in columns
+    ]
     spare = width - sum(len(column[0]) for column in (start, *figures))
     gap = " " if len(figures) <= spare < 2 * len(figures) else "  "
     parts = [[start]]

@@ -7,7 +7,7 @@ from pytest_memeval.cases.result import Result
 from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.report.envelope.report import Report, SuiteInfo
 from pytest_memeval.report.statistics.metrics import RETRIEVAL_METRIC
-from pytest_memeval.report.statistics.pairing import conditions
+from pytest_memeval.report.statistics.pairing import conditions, same_case
 from pytest_memeval.text import plural
 
 # Dimension -> value, such as {"axis": "decay"}. A dimension is `axis`, `track` or a tag.
@@ -63,9 +63,9 @@ def _conditions(report: Report, suite: SuiteInfo, metric: str) -> dict[str, Any]
 
 
 def _other_probes(one: Sequence[Result], other: Sequence[Result], by_content: bool) -> list[str]:
-    then, now = ({result.id: result.case_hash for result in side} for side in (one, other))
+    then, now = ({result.id: result for result in side} for side in (one, other))
     if then.keys() != now.keys():
         counts = f"{len(then):,} and {len(now):,}, with {len(then.keys() & now.keys()):,} in common"
         return [f"other probes were asked ({counts})"]
-    changed = sum(now[id] != case_hash for id, case_hash in then.items())
+    changed = sum(not same_case((result, now[id])) for id, result in then.items())
     return [f"the data differs for {plural(changed, 'probe')}"] if changed and by_content else []

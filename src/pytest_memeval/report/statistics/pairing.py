@@ -1,6 +1,6 @@
 """Lining up two reports probe by probe, and telling when they measure different things."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +48,6 @@ class Pairing:
     engine: str
     # None if the earlier report has nothing to set against it.
     earlier_engine: str | None
-    # The same probe of the same case in the same run. Those of a cluster are side by side.
     pairs: Sequence[Pair]
     # The same probe, in a case that has changed.
     changed: Sequence[Pair]
@@ -79,15 +78,14 @@ def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
             partner = engine if engine in old else next(iter(old)) if len(old) == 1 else None
             known = {_key(result): result for result in old.get(partner or "", ())}
             found = [(known[_key(r)], r) for r in results if _key(r) in known]
-            pairs = [pair for pair in found if _same_case(pair)]
             asked, known_ids = {result.id for result in results}, {id for id, _ in known}
             suite = suites[results[0].suite]
             yield Pairing(
                 suite=suite,
                 engine=engine,
                 earlier_engine=partner,
-                pairs=sorted(pairs, key=lambda pair: cluster_of(pair[1])),
-                changed=[pair for pair in found if not _same_case(pair)],
+                pairs=pair_results(known.values(), results),
+                changed=[pair for pair in found if not same_case(pair)],
                 new=[result for result in results if result.id not in known_ids],
                 dropped=[result for result in known.values() if result.id not in asked],
                 whole=suite.selected == suite.probes and suite.tier == tiers.get(suite.name),
@@ -95,6 +93,13 @@ def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
                     _capabilities(earlier, partner) - _capabilities(later, engine)
                 ),
             )
+
+
+def pair_results(earlier: Iterable[Result], later: Iterable[Result]) -> list[Pair]:
+    """The same probe of the same case in the same run. Those of a cluster are side by side."""
+    known = {_key(result): result for result in earlier}
+    found = ((known[_key(result)], result) for result in later if _key(result) in known)
+    return sorted(filter(same_case, found), key=lambda pair: cluster_of(pair[1]))
 
 
 def _tested(report: Report) -> dict[str, dict[str, list[Result]]]:
@@ -111,5 +116,5 @@ def _key(result: Result) -> tuple[str, int]:
     return result.id, result.run
 
 
-def _same_case(pair: Pair) -> bool:
+def same_case(pair: Pair) -> bool:
     return pair[0].case_hash in pair[1].hashes or pair[1].case_hash in pair[0].hashes

@@ -1,0 +1,1 @@
+"""Several runs in one table: engines down, and suites, axes or metrics across."""
