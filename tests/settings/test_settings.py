@@ -41,7 +41,7 @@ def test_variables_are_expanded_and_keys_become_secrets(settings_of, monkeypatch
     settings = settings_of(text, engines=["http"])
     assert settings.seed == 9
     assert settings.engines["http"] == {"api_key": "open-sesame-123", "note": "${KEPT}"}
-    assert redact("it is open-sesame-123") == "it is [redacted]"
+    assert redact("it is open-sesame-123") == "it is ${PASS_PHRASE}"
 
 
 def test_an_unset_variable_matters_only_where_it_is_used(settings_of):

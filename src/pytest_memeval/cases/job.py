@@ -41,10 +41,14 @@ class Job:
             run=self.run,
             seed=self.seed,
             case_hash=self.case.hash,
+            former_hash=self.case.former_hash,
             cluster=probe.cluster or self.case.cluster,
             tags=dict(probe.tags),
             **vars(score),
         )
+
+    def has_case_of(self, stored: Result) -> bool:
+        return stored.case_hash in (self.case.hash, self.case.former_hash)
 
     def case_result(self, results: list[Result], **fields: Any) -> CaseResult:
         return CaseResult(

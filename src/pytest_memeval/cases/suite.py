@@ -44,6 +44,8 @@ class CaseRef:
     load: Callable[[], Case]
     # Takes many times as long as its neighbours, so workers should start on it early.
     large: bool = False
+    # What files of version 1 have for its hash, if that was made in another way.
+    former_hash: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +58,8 @@ class Suite:
     cases: Sequence[CaseRef]
     top_k: int
     budget: int | None
+    # See `CaseRef`.
+    former_hash: str = ""
     # The metric that stands for the suite, such as "turn.recall@10".
     headline: str = "pass_rate"
     # Set by suites that have splits.

@@ -11,7 +11,7 @@ import pytest
 from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for, typed
-from pytest_memeval.redact import MASK, is_secret_name, redact
+from pytest_memeval.redact import MASK, is_secret_name, is_table_of_secrets, redact
 from pytest_memeval.settings.load import assign, settings_from, with_absolute_paths
 
 # These choose gates, controls and output. A probe comes out the same without them.
@@ -99,7 +99,9 @@ def _shaping_options(config: pytest.Config) -> Iterator[str]:
             continue
         for value in given if name in ("sut", "set", *REPEATABLE) else [given]:
             key = value.partition("=")[0]
-            hidden = name == "set" and is_secret_name(key)
+            hidden = name == "set" and (
+                is_secret_name(key) or any(map(is_table_of_secrets, key.split(".")))
+            )
             yield f"{option_for(name)}={f'{key}={MASK}' if hidden else value}"
 
 

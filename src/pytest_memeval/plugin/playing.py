@@ -149,12 +149,12 @@ class Playing:
         wanted = {job.probe_id(probe) for probe in job.probes}
         results = [result for result in case.results if result.id in wanted]
         sound = all(
-            r.outcome != "errored" and not r.skipped and r.case_hash == job.case.hash
-            for r in results
+            r.outcome != "errored" and not r.skipped and job.has_case_of(r) for r in results
         )
         if not sound or {result.id for result in results} != wanted:
             return None
-        return case.model_copy(update={"results": results})
+        hashes = {"case_hash": job.case.hash, "former_hash": job.case.former_hash}
+        return case.model_copy(update={"results": [r.model_copy(update=hashes) for r in results]})
 
     def _run(self, job: Job, engine: Engine, request: pytest.FixtureRequest) -> CaseResult:
         fixture = self._state.fixtures[engine.name]

@@ -14,7 +14,6 @@ from pydantic import ValidationError
 from pytest_memeval.cases.result import CaseResult
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import RUNS_FOLDER, runs_folder, write_atomic
-from pytest_memeval.redact import redact_data
 from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.version import __version__
@@ -43,7 +42,7 @@ class Checkpoint:
             "checkpoint_version": CHECKPOINT_VERSION,
             "plugin_version": __version__,
             "identity": plan.resume_identity(),
-            "settings": redact_data(plan.settings.model_dump(mode="json", exclude_defaults=True)),
+            "settings": plan.settings.for_checkpoint(),
             "samples": plan.samples,
             "selection": selection or {},
         }
@@ -67,7 +66,7 @@ class Checkpoint:
             finished = is_finished(path.parent)
             try:
                 header = read_header(path.parent)
-                changed = differences(header["identity"], wanted)
+                changed = differences(plan.in_todays_terms(header["identity"]), wanted)
             except InputError:
                 if finished:
                     continue

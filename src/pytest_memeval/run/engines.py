@@ -11,7 +11,7 @@ from pytest_memeval.adapters.bridges import bridged
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.capabilities import check_adapter
-from pytest_memeval.redact import redact
+from pytest_memeval.redact import redact_certain
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ def usable_adapter(candidate: object, description: str) -> object:
 
 def _name_for(given: str) -> str:
     if given.startswith("stdio:"):
-        words = redact(given.removeprefix("stdio:")).replace('"', "").replace("'", "").split()
+        words = (
+            redact_certain(given.removeprefix("stdio:")).replace('"', "").replace("'", "").split()
+        )
         program = takewhile(lambda word: not word.startswith("--"), words)
         stems = [PurePath(word).stem for word in program if word[0] != "-" and "=" not in word]
         return slug("-".join(["stdio", *stems[:3]]))

@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from hashlib import sha256
+from functools import cache, cached_property
+from hashlib import pbkdf2_hmac, sha256
 from pathlib import Path
 from typing import Any
 
@@ -164,7 +164,7 @@ class Plan:
     def resume_identity(self) -> dict[str, Any]:
         """What must be the same for one run to go on from another."""
         engines = {
-            engine.name: {"arm": engine.arm, "settings": redact_data(self.engine_options(engine))}
+            engine.name: {"arm": engine.arm, **self._engine_identity(engine)}
             for engine in self.engines
         }
         limits = {"top_k": self.settings.top_k, "budget": self.settings.budget}
@@ -172,6 +172,44 @@ class Plan:
             json.dumps({"engines": engines, **limits, **self.identity()})
         )
         return plain
+
+    def in_todays_terms(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """A stored `resume_identity`. Version 1 had engines' settings whole, and other hashes."""
+        identity: dict[str, Any] = json.loads(json.dumps(stored))
+        for suite in self.suites:
+            if (known := identity["suites"].get(suite.name)) and known[
+                "content"
+            ] == suite.former_hash:
+                known["content"] = suite.hash
+        for name, known in identity["engines"].items():
+            if "settings_hash" not in known:
+                known["settings_hash"] = _slow_digest(known["settings"])
+                same = (engine for engine in self.engines if engine.name == name)
+                today = next(map(self._engine_identity, same), {})
+                unchanged = today.get("settings_hash") == known["settings_hash"]
+                known["settings"] = (
+                    today["settings"] if unchanged else redact_data(known["settings"])
+                )
+        return identity
+
+    def _engine_identity(self, engine: Engine) -> dict[str, Any]:
+        tables = self.settings.for_checkpoint().get("engines", {})
+        return {
+            "settings": tables.get(settings_table(engine.given), {}),
+            # It tells when a value that is not recorded has changed.
+            "settings_hash": _slow_digest(self.engine_options(engine)),
+        }
+
+
+def _slow_digest(options: Mapping[str, Any]) -> str | None:
+    """Short, and slow to make, so that it is of no use for guessing a password."""
+    text = json.dumps(redact_data(options, certain=True), sort_keys=True)
+    return _stretched(text) if options else None
+
+
+@cache
+def _stretched(text: str) -> str:
+    return pbkdf2_hmac("sha256", text.encode(), b"pytest-memeval", 50_000).hex()[:6]
 
 
 def digest(values: object) -> str:

@@ -128,6 +128,8 @@ def _stored_answer(stored: Mapping[str, Any]) -> dict[str, Any]:
     answer = {"mode": "none", **stored.get("answer", {})}
     if model := answer.get("model"):
         url = model.get("base_url", "").replace(f"{MASK}@", "")
+        # A variable's value is not stored.
+        url = "http://unknown.invalid" if "${" in url else url
         answer["model"] = {**model, "api_key": None, "base_url": url}
     return answer
 
@@ -169,7 +171,7 @@ def _jobs(folder: Path, plan: Plan) -> tuple[dict[int, Job], list[str]]:
             left_out.add(played.suite)
             continue
         key = keys[place] = key_of(played)
-        if key not in planned or any(r.case_hash != planned[key].case.hash for r in played.results):
+        if key not in planned or not all(map(planned[key].has_case_of, played.results)):
             raise InputError(
                 f"The case {played.suite}::{played.case} has changed since {folder} was run. "
                 "Give the data that it was run on, with --data, or run again."

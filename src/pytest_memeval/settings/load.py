@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.errors import InputError
-from pytest_memeval.redact import is_secret_name, remember_environment_secrets, remember_secret
+from pytest_memeval.redact import is_secret_name, remember_environment_secrets
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.settings.project import find_project
 from pytest_memeval.settings.toml import MOST_DEPTH, parse_toml, read_toml, too_deep, tool_table
+from pytest_memeval.settings.variables import expanded, remember_secrets, templates
 from pytest_memeval.tables import read_table
 
-_VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
 _PATH_KEYS = ("sample_from", "baselines", "compare", "report", "markdown")
 _NAMED_DATA = re.compile(r"([a-z][a-z0-9_]*)=(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -30,14 +30,16 @@ def load_settings(
     """
     remember_environment_secrets()
     path, values = _read_file(root)
-    values = with_absolute_paths(_top_keys(values, str(path)), root)
+    written = with_absolute_paths(_top_keys(values, str(path)), root)
     options = options or {}
-    idle = _idle_engine_tables(values, options, engine_tables)
-    values = _expanded(values, str(path), (), idle)
+    idle = _idle_engine_tables(written, options, engine_tables)
+    values = expanded(written, str(path), idle)
+    used = _merged(values, options)
+    remember_secrets(used, written)
     # Checked apart first, so that an error names the place where the mistake is.
     read_table(Settings, _merged(values, _nested_only(options)), _places(path, options))
-    settings = read_table(Settings, _merged(values, options), "A --memeval option")
-    remember_secrets(options)
+    settings = read_table(Settings, used, "A --memeval option")
+    settings.keep_templates(templates(written, used))
     return _rooted(settings, root)
 
 
@@ -102,14 +104,6 @@ def with_absolute_paths(values: Mapping[str, Any], start: Path) -> dict[str, Any
     return result
 
 
-def remember_secrets(values: Mapping[str, Any]) -> None:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            remember_secrets(value)
-        elif isinstance(value, str) and is_secret_name(str(key)):
-            remember_secret(value)
-
-
 def _data_from(start: Path, entry: str) -> str:
     suite, path = split_data(entry)
     return f"{suite + '=' if suite else ''}{os.path.normpath(start / Path(path).expanduser())}"
@@ -166,35 +160,6 @@ def _idle_engine_tables(
         return set()
     controls = re.findall(r"\w+", str(options.get("against", values.get("against", ""))))
     return {("engines", name) for name in engines if name not in (*(used or ()), *controls)}
-
-
-def _expanded(value: Any, where: str, place: tuple[str, ...], idle: set[tuple[str, ...]]) -> Any:
-    if len(place) > MOST_DEPTH:
-        raise too_deep(where)
-    if isinstance(value, dict):
-        return {key: _expanded(item, where, (*place, key), idle) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_expanded(item, where, (*place, str(n)), idle) for n, item in enumerate(value)]
-    if not isinstance(value, str) or place[:2] in idle:
-        return value
-
-    def substitute(found: re.Match[str]) -> str:
-        name, default = found.groups()
-        if name is None:
-            return "$"
-        if default is not None:
-            return os.environ.get(name) or default
-        if name not in os.environ:
-            raise InputError(
-                f"{where}: {'.'.join(place)} uses ${{{name}}}, which is not set. "
-                f"Set it, or give a default: ${{{name}:-VALUE}}."
-            )
-        return os.environ[name]
-
-    text = _VARIABLE.sub(substitute, value)
-    if is_secret_name(place[-1]):
-        remember_secret(text)
-    return text
 
 
 def _nested_only(options: Mapping[str, Any]) -> dict[str, Any]:

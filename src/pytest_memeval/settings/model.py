@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
+from pytest_memeval.redact import redact_data
 from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
+from pytest_memeval.settings.variables import Place, as_written, is_private
 from pytest_memeval.settings.waivers import Waiver
 from pytest_memeval.tables import Keyword, Table
 
@@ -72,6 +74,27 @@ class Settings(Table):
     answer: AnswerSettings = Field(default_factory=AnswerSettings)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     models: ModelsSettings = Field(default_factory=ModelsSettings)
+
+    # Where the file has a `${VAR}` -> its text there.
+    _templates: dict[Place, str] = PrivateAttr(default_factory=dict)
+
+    def keep_templates(self, templates: dict[Place, str]) -> None:
+        self._templates = templates
+
+    def for_report(self) -> dict[str, Any]:
+        """With `${VAR}` unexpanded, but in the suites' options, which must compare by value."""
+        shown = {
+            p: text for p, text in self._templates.items() if p[0] != "suites" or is_private(p)
+        }
+        values: dict[str, Any] = redact_data(as_written(self.model_dump(), shown))
+        return values
+
+    def for_checkpoint(self) -> dict[str, Any]:
+        """What says which cases were played stays expanded, so that they can be loaded again."""
+        private = {place: text for place, text in self._templates.items() if is_private(place)}
+        dump = self.model_dump(mode="json", exclude_defaults=True)
+        values: dict[str, Any] = redact_data(as_written(dump, private))
+        return values
 
     @field_validator(
         "seed", "runs", "top_k", "budget", "sample", "timeout", "max_cost", mode="before"

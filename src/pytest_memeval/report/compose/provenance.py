@@ -44,7 +44,7 @@ def describe_run(facts: RunFacts, cases: Sequence[CaseResult]) -> RunInfo:
         profile=settings.profile,
         selection=scrub_data(facts.selection, facts.root),
         models=scrub_data(facts.models, Path.cwd()),
-        settings=scrub_data(settings.model_dump(), facts.root),
+        settings=scrub_data(settings.for_report(), facts.root),
         interrupted=facts.interrupted,
         settings_hash=facts.settings_hash,
     )

@@ -43,12 +43,14 @@ def _incomparable(earlier: Report, plan: GatedRun, suite: Suite) -> str | None:
     before = next((s for s in earlier.suites if s.name == suite.name and s.selected), None)
     if before is None:
         return None if suite.name in RESERVED_SUITES else f"it has no results for {suite.name}"
-    stored = scrub_data(plan.settings.model_dump(), Path.cwd())
+    stored = scrub_data(plan.settings.for_report(), Path.cwd())
     now = conditions(describe_suite(suite), stored, scrub_data(plan.models, Path.cwd()))
     if changed := differences(conditions(before, earlier.run.settings, earlier.run.models), now):
         return f"in {suite.name}, {'; '.join(changed)}"
     hashes = {probe.case_hash for probe in earlier.probes if probe.suite == suite.name}
-    if suite.name not in RESERVED_SUITES and hashes.isdisjoint(case.hash for case in suite.cases):
+    if suite.name not in RESERVED_SUITES and hashes.isdisjoint(
+        hash for case in suite.cases for hash in (case.hash, case.former_hash)
+    ):
         return f"no case of {suite.name} is the same in both, so its data or options differ"
     return None
 

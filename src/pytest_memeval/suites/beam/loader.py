@@ -109,7 +109,8 @@ def _build_index(files: list[ChatFile]) -> Index:
                     "file": number,
                     "row": row,
                     "name": chat.name,
-                    "digest": digest_of(*checksums, str(row)),
+                    "digest": history.digest(),
+                    "former_digest": digest_of(*checksums, str(row)),
                     "probes": [[ability, place] for ability, place, _ in _records(chat)],
                 }
             )
@@ -130,6 +131,7 @@ def _entry(file: ChatFile, row: Mapping[str, Any]) -> Entry:
     return Entry(
         id=plain_id(f"{file.size or 'chat'}-{row['name']}"),
         digest=row["digest"],
+        former_digest=row["former_digest"],
         probes=probes,
         read=lambda: _history(file, next(file.chats(row["row"]))),
     )

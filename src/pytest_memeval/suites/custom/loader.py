@@ -70,7 +70,8 @@ def _build_index(paths: Sequence[Path]) -> Index:
     for place, path in enumerate(paths):
         for number, (value, span) in enumerate(RecordFile(path), 1):
             record = _named(value, path, number)
-            questions = _history(record).questions
+            history = _history(record)
+            questions = history.questions
             index["by_turn"] |= any(q.evidence and not q.unit for q in questions)
             probes = [
                 [question.id, _type(asked), _axis(asked)]
@@ -82,6 +83,7 @@ def _build_index(paths: Sequence[Path]) -> Index:
                     "number": number,
                     "id": plain_id(record.text("id")),
                     "span": astuple(span),
+                    "digest": history.digest(),
                     "probes": probes,
                 }
             )
@@ -92,7 +94,8 @@ def _entry(path: Path, row: Mapping[str, Any]) -> Entry:
     span = Span(*row["span"])
     return Entry(
         id=row["id"],
-        digest=span.digest,
+        digest=row["digest"],
+        former_digest=span.digest,
         probes=tuple(
             ProbeRef(id=name, axis=axis, track="agentic", tags={"question_type": kind})
             for name, kind, axis in row["probes"]

@@ -121,7 +121,8 @@ def _entry(conversation: _Conversation, digest: str, options: LocomoOptions) -> 
             probes.append(ProbeRef(id=question.id, axis=axis, track="agentic", tags=tags))
     return Entry(
         id=plain_id(conversation.record.text("sample_id")),
-        digest=digest_of(digest, repr(conversation.errata)),
+        digest=history.digest(),
+        former_digest=digest_of(digest, repr(conversation.errata)),
         probes=tuple(probes),
         read=lambda: history,
     )

@@ -118,7 +118,8 @@ def _build_index(path: Path) -> Index:
         record = _named(value, path, number)
         # Reading all of it now finds a bad record before any engine is paid for.
         haystack = list(_haystack(record))
-        _question(record, haystack)
+        sessions = [part.session for part in haystack]
+        history = History(sessions=sessions, questions=[_question(record, haystack)])
         evidence = record.texts("answer_session_ids", optional=True)
         distractors |= any(not part.marked and part.file_id not in evidence for part in haystack)
         rows.append(
@@ -127,6 +128,7 @@ def _build_index(path: Path) -> Index:
                 "id": record.text("question_id").strip(),
                 "type": record.choice("question_type", TYPES),
                 "span": astuple(span),
+                "digest": history.digest(),
             }
         )
     refuse_repeats((str(row["id"]) for row in rows), path, "record")
@@ -152,7 +154,13 @@ def _entry(path: Path, protocol: Protocol, row: dict[str, Any]) -> Entry:
         tags={"question_type": row["type"], "answerable": "no" if abstention else "yes"},
     )
     read = partial(_history, path, row["number"], span, protocol)
-    return Entry(id=plain_id(row["id"]), digest=span.digest, probes=(probe,), read=read)
+    return Entry(
+        id=plain_id(row["id"]),
+        digest=row["digest"],
+        former_digest=span.digest,
+        probes=(probe,),
+        read=read,
+    )
 
 
 def _history(path: Path, number: int, span: Span, protocol: Protocol) -> History:

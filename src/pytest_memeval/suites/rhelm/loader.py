@@ -178,7 +178,11 @@ def _build_index(personas: list[_Persona]) -> Index:
             probes.append([question.id, record.choice("question_type", TYPES), source])
         refuse_repeats((probe[0] for probe in probes), persona.questions, "record")
         digest = digest_of(*(f"{path.name} {checksum_of(path)}" for path in persona.paths))
-        index["personas"][persona.name] = {"digest": digest, "probes": probes}
+        index["personas"][persona.name] = {
+            "digest": _history(persona, material).digest(),
+            "former_digest": digest,
+            "probes": probes,
+        }
     return index
 
 
@@ -193,7 +197,13 @@ def _entry(persona: _Persona, known: Index) -> Entry:
         for name, kind, source in known["probes"]
     )
     read = partial(_history, persona)
-    return Entry(id=plain_id(persona.name), digest=known["digest"], probes=probes, read=read)
+    return Entry(
+        id=plain_id(persona.name),
+        digest=known["digest"],
+        former_digest=known["former_digest"],
+        probes=probes,
+        read=read,
+    )
 
 
 def _material(persona: _Persona) -> Material:
@@ -201,8 +211,8 @@ def _material(persona: _Persona) -> Material:
     return read_material(persona.files, options.sources, options.ingest == "sessions")
 
 
-def _history(persona: _Persona) -> History:
-    material = _material(persona)
+def _history(persona: _Persona, material: Material | None = None) -> History:
+    material = material or _material(persona)
     questions = [_question(r, material, persona.options) for r in _records(persona.questions)]
     return History(sessions=list(material.sessions.values()), questions=questions)
 

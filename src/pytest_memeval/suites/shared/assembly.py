@@ -88,6 +88,7 @@ def assemble(request: SuiteRequest, benchmark: Benchmark) -> Suite:
         tier=data.tier,
         version=VERSION,
         hash=digest_of(*(case.hash for case in cases)),
+        former_hash=digest_of(*(case.former_hash for case in cases)),
         cases=cases,
         top_k=protocol.top_k,
         budget=protocol.budget,
@@ -133,7 +134,8 @@ def _cases(entries: Sequence[Entry], benchmark: Benchmark, salt: str) -> list[Ca
     if benchmark.options.shared_store:
         shared = CaseRef(
             id=SHARED_CASE,
-            hash=digest_of(*(_hash(entry, salt) for entry in entries)),
+            hash=digest_of(*(_hash(entry, entry.digest, salt) for entry in entries)),
+            former_hash=digest_of(*(_hash(entry, entry.former_digest, salt) for entry in entries)),
             cluster=SHARED_CASE,
             probes=tuple(shared_probe(entry, probe) for entry in entries for probe in entry.probes),
             load=partial(build_shared_case, entries, protocol),
@@ -142,7 +144,8 @@ def _cases(entries: Sequence[Entry], benchmark: Benchmark, salt: str) -> list[Ca
     return [
         CaseRef(
             id=part.id,
-            hash=_hash(part, salt),
+            hash=_hash(part, part.digest, salt),
+            former_hash=_hash(part, part.former_digest, salt),
             cluster=entry.id,
             probes=part.probes,
             load=partial(build_case, part, protocol),
@@ -156,8 +159,8 @@ def _by_question(entry: Entry) -> list[Entry]:
     return [replace(entry, id=f"{entry.id}.{p.id}", probes=(p,)) for p in entry.probes]
 
 
-def _hash(entry: Entry, salt: str) -> str:
-    return digest_of(salt, entry.id, entry.digest, *(probe.id for probe in entry.probes))
+def _hash(entry: Entry, digest: str, salt: str) -> str:
+    return digest_of(salt, entry.id, digest, *(probe.id for probe in entry.probes))
 
 
 def _common_departures(benchmark: Benchmark) -> list[str]:

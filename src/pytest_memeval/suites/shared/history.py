@@ -1,8 +1,10 @@
 """What every benchmark's reader produces: a history, and the questions about it."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import sha256
 
 from pytest_memeval.cases.case import ProbeRef
 from pytest_memeval.contract import Role, Source
@@ -57,12 +59,39 @@ class History:
     sessions: Sequence[Session]
     questions: Sequence[Question]
 
+    def digest(self) -> str:
+        """Of what is told, asked and expected, however the file that held it was laid out."""
+        found = sha256()
+        for session in self.sessions:
+            parts = [session.id, session.time.isoformat(), session.source]
+            for message in session.messages:
+                said = (message.id, message.text, message.role, message.speaker or "")
+                time = "" if message.time == session.time else message.time.isoformat()
+                parts += [*said, time, *sorted(message.units.values())]
+            found.update("\0".join([*parts, "\1"]).encode(errors="replace"))
+        for question in self.questions:
+            answer = question.answer
+            asked = [
+                *(question.id, question.text, question.now.isoformat(), question.unit),
+                question.after,
+                answer and [answer.reference, answer.unanswerable, answer.question_type],
+                getattr(answer, "rubric", ()),
+                sorted({message.id for message in question.evidence}),
+                {unit: sorted(ids) for unit, ids in question.narrowed.items()},
+                dict(question.listed),
+            ]
+            found.update(json.dumps(asked, sort_keys=True).encode())
+        return found.hexdigest()[:16]
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Entry:
     """What collection knows of a history. `probes` has the ids of the questions to ask."""
 
     id: str
+    # That of its History.
     digest: str
+    # Of its bytes. Files of version 1 know its case by this.
+    former_digest: str = ""
     probes: tuple[ProbeRef, ...]
     read: Callable[[], History]

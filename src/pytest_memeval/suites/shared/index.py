@@ -14,6 +14,9 @@ from pytest_memeval.version import __version__
 # In bytes. Less than this is parsed faster than it matters.
 SMALLEST_INDEXED = 4_000_000
 
+# Raise it when the loaders keep more in an index.
+_LAYOUT = 2
+
 # Plain JSON.
 Index = dict[str, Any]
 
@@ -31,7 +34,7 @@ def indexed(name: str, files: Sequence[Path], build: Callable[[], Index]) -> Ind
     if sum(stat.st_size for stat in stats.values()) < SMALLEST_INDEXED:
         return build()
     changes = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats.values()]
-    stamp = _hash([__version__, VERSION, changes])
+    stamp = _hash([__version__, VERSION, _LAYOUT, changes])
     path = cache_folder() / "indexes" / f"{_hash([name, *stats])}.json"
     if (index := _kept(path, stamp)) is not None:
         return index
