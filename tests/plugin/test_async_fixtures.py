@@ -92,7 +92,7 @@ def test_a_plain_decorator_with_either_plugin(repo, option):
 
 def test_parametrized_and_async_under_xdist(repo):
     fixture = f"@pytest.fixture(scope='module', params=['a', 'b'])\n{BODY.format('anyio_backend')}"
-    run(repo, fixture, "memeval", *TINY, "-n2", isolated=True).assert_outcomes(
+    run(repo, fixture, "memeval", *TINY, "-n2", "-panyio", isolated=True).assert_outcomes(
         passed=8, failed=2, skipped=2
     )
     assert {probe["engine"] for probe in repo.report()["probes"]} == {"remote-a", "remote-b"}

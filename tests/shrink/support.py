@@ -19,9 +19,9 @@ def job_of(suite, case):
     return Job(suite=suite, case=case, probes=case.probes, engine="mine")
 
 
-def shrunk_failures(folder, suite, engine, cases=None, **settings):
+def shrunk_failures(folder, suite, engine, cases=None, runner=Runner, **settings):
     """For each probe that `engine` fails: its result, and what shrinking made of it."""
-    runner = Runner(settings=Settings(**settings), folder=folder)
+    runner = runner(settings=Settings(**settings), folder=folder)
     for case in suite.cases if cases is None else cases:
         job = job_of(suite, case)
         for probe, result in zip(job.probes, runner.run(job, engine).results, strict=True):
