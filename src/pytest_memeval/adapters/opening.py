@@ -1,15 +1,18 @@
 """Opening a built-in engine or a transport by name."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES, opener_path
 from pytest_memeval.errors import InputError, suggest
+from pytest_memeval.models.gateway.gateway import Gateway, current_gateway
+from pytest_memeval.settings.model import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +25,8 @@ class EngineRequest:
     scratch: Path
     # Seconds per call, or None.
     time_limit: float | None
+    # For the engine's model calls.
+    gateway: Gateway
 
 
 # Gives an adapter that is ready for use, or raises InputError: a missing extra, a server that is
@@ -43,9 +48,23 @@ def open_engine(
         raise InputError(f"Unknown engine {name!r}. {suggest(name, BUILTIN_ENGINES)}")
     module, _, function = path.partition(":")
     opener: EngineOpener = getattr(import_module(f"pytest_memeval.adapters.{module}"), function)
-    with TemporaryDirectory(prefix="memeval-", ignore_cleanup_errors=True) as scratch:
+    with (
+        TemporaryDirectory(prefix="memeval-", ignore_cleanup_errors=True) as scratch,
+        _gateway(Path(scratch)) as gateway,
+    ):
         request = EngineRequest(
-            name=name, options=options or {}, scratch=Path(scratch), time_limit=time_limit
+            name=name,
+            options=options or {},
+            scratch=Path(scratch),
+            time_limit=time_limit,
+            gateway=gateway,
         )
         with opener(request) as adapter:
             yield adapter
+
+
+def _gateway(scratch: Path) -> AbstractContextManager[Gateway]:
+    """The run's. Outside a run, one with no cost limit."""
+    if gateway := current_gateway():
+        return nullcontext(gateway)
+    return closing(Gateway.for_run(Settings().model_copy(update={"max_cost": inf}), scratch))

@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.cases.result import CaseResult
+from pytest_memeval.models.gateway.gateway import Gateway
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.engines import Engine, usable_adapter
@@ -52,6 +53,7 @@ def evaluate(
             from pytest_memeval.run.estimate import check_cost
 
             check_cost(chosen, plan.with_controls(jobs), folder)
+        stack.enter_context(Gateway.for_run(chosen, folder).in_hand())
         adapters = {
             engine.name: _open(
                 plan, engine, adapter if engine.given == given else engine.given, stack

@@ -127,3 +127,5 @@ class Case:
     independent_reads: bool = False
     # For each unit of retrieval, such as "session": event id -> the id of its unit.
     units: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # Ids of the events that are only there to fill the memory.
+    padding: frozenset[str] = frozenset()

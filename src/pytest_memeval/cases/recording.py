@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_memeval.cases.bill import CaseBill
 from pytest_memeval.contract import Evidence
 
 
@@ -43,5 +44,7 @@ class Recording:
     metadata: dict[str, Any] = field(default_factory=dict)
     # How much each number in the adapter's `usage()` grew during the case.
     usage: dict[str, float] = field(default_factory=dict)
+    # Its model calls through the gateway, if it made any.
+    bill: CaseBill | None = None
     # Set when the engine raised, hung or broke the contract: one line, then its own traceback.
     error: str | None = None

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from pytest_memeval.cases.bill import CaseBill
+
 Outcome = Literal["passed", "failed", "undecided", "errored", "unsupported"]
 # Scored, and no pass. Either needs an excuse, or vague wording would be a way to turn a run green.
 UNMET = ("failed", "undecided")
@@ -146,6 +148,7 @@ class CaseResult(Record):
     cold: dict[str, float] = Field(default_factory=dict)
     usage: dict[str, float] = Field(default_factory=dict)
     model_use: list[ModelUse] = Field(default_factory=list)
+    bill: CaseBill | None = None
     refusals: list[str] = Field(default_factory=list)
     error: str | None = None
     peak_memory: int | None = Field(None, description="Bytes, of the process that played it.")

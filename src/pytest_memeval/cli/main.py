@@ -23,6 +23,7 @@ COMMANDS = {
     "rescore": "answer or judge a stored run again, without the engine",
     "export": "write a run's answers in a benchmark's own format",
     "calibrate": "measure how often the judge accepts wrong answers",
+    "prune": "remove the recorded model calls that runs no longer use",
     "serve": "expose a Python adapter over stdio or HTTP",
     "schema": "print the JSON Schema of a format",
 }

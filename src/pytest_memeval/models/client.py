@@ -53,12 +53,15 @@ class Models:
         *,
         replies: Path | None = None,
         offline: bool = False,
+        take: int = 0,
     ) -> None:
         self.settings = settings
         self.max_cost = max_cost
         self.bill = Bill(folder)
         self.slots = Slots(folder / "models", settings.concurrency)
         self.offline = offline
+        # A confirming play calls anew, and keeps its replies apart.
+        self.take = take
         caches = settings.cache or offline
         self.cache = Cache((replies or cache_folder()) / "replies") if caches else None
         self._endpoints: dict[str, Endpoint] = {}
@@ -66,7 +69,7 @@ class Models:
         self._lock = threading.Lock()
 
     @classmethod
-    def for_run(cls, settings: Settings, folder: Path) -> "Models":
+    def for_run(cls, settings: Settings, folder: Path, take: int = 0) -> "Models":
         """A reader's and a judge's replies go with the engine's recordings, to be replayed too."""
         return cls(
             settings.models,
@@ -74,6 +77,7 @@ class Models:
             settings.max_cost,
             replies=settings.gateway.folder,
             offline=settings.replay == "only",
+            take=take,
         )
 
     def open(
@@ -175,6 +179,8 @@ class Model:
             body["temperature"] = self.settings.temperature
         limit = self.settings.max_output_tokens
         key = cache_key(address_of(self.settings), body, limit, self._run, vote)
+        if take := self._models.take:
+            key = cache_key(key, take)
         sent = "\n".join(message["content"] for message in messages)
         with self._naming_errors(), self._models.alone(key):
             if text := self._cached_text(key, sent):
@@ -255,7 +261,8 @@ class Model:
 
     def _cached(self, key: str) -> Any:
         cache = self._models.cache
-        return cache.get(key) if cache and self._caching != "none" else None
+        fresh = self._caching == "none" or (self._models.take and self._online)
+        return cache.get(key) if cache and not fresh else None
 
     def _keep(self, key: str, value: object) -> None:
         if self._models.cache and self._caching == "use":

@@ -1,6 +1,6 @@
 """Playing steps against an adapter."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import isfinite
@@ -21,12 +21,15 @@ from pytest_memeval.cases.case import (
     Write,
 )
 from pytest_memeval.cases.recording import Recording, Reply
-from pytest_memeval.contract import Evidence, Refused, Unsupported
+from pytest_memeval.contract import Event, Evidence, Fact, Refused, Unsupported
 from pytest_memeval.errors import EngineError
+from pytest_memeval.models.gateway.gateway import running_up
+from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
 from pytest_memeval.play.calls import Caller
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
 from pytest_memeval.play.evidence import checked, listed, within_budget
+from pytest_memeval.play.padding import Padding
 from pytest_memeval.redact import redact, redact_data, redact_known
 from pytest_memeval.text import encodable, one_line
 
@@ -40,6 +43,10 @@ class PlayOptions:
     own_answers: bool = False
     # For the full-context control alone.
     uncut: bool = False
+    # Whether a case's padding goes through `write`, where the adapter has it.
+    writes_padding: bool = False
+    # Makes the tab for a case's model calls, from the case's id.
+    tab: Callable[[str], Tab] = Tab
 
 
 def play(
@@ -60,6 +67,7 @@ def play_steps(player: "Player", case: Case, wanted: Collection[str] | None) -> 
         if (wanted is None or probe.ref.id in wanted) and probe.needs <= capabilities
         for read in probe.reads
     }
+    player.pad_with(case.padding)
     # When every probe is unsupported, an ingest would be paid for in vain.
     for step in case.steps if reads else ():
         if not (case.independent_reads and isinstance(step, Ask) and step.id not in reads):
@@ -74,6 +82,8 @@ class Player:
         self._options = options
         self._caller = Caller(adapter, options.engine, self.recording, options.time_limit)
         self._aliases = Aliases(case_id)
+        self._tab = options.tab(case_id)
+        self._padding: Padding | None = None
         self._left_out: dict[str, str] = {}
         self._unsettled = False
         # An uncut engine returns the same thousands of items for every question.
@@ -82,12 +92,13 @@ class Player:
     @contextmanager
     def session(self) -> Iterator[None]:
         """Reset the memory before and after. An EngineError is recorded, and passes through."""
-        with self._caller.watchdog:
+        with self._caller.watchdog, running_up(self._tab):
             try:
                 self._required("reset")
                 before = self._usage()
                 try:
                     yield
+                    self._tab.check(finished=True)
                     after = self._usage()
                     self.recording.usage = {k: v - before.get(k, 0) for k, v in after.items()}
                     self.recording.metadata = redact_data(self._mapping("metadata"))
@@ -99,9 +110,21 @@ class Player:
             except EngineError as error:
                 self.recording.error = self.recording.error or str(error)
                 raise
+            finally:
+                self.recording.bill = self._tab.bill()
+
+    def pad_with(self, ids: Collection[str]) -> None:
+        if ids and self._options.writes_padding and self._can("write"):
+            self._padding = Padding(ids)
 
     def play(self, step: Step) -> None:
         match step:
+            case Ingest() if self._padding:
+                for part in self._padding.parts(step):
+                    if isinstance(part, Ingest):
+                        self._change(*self._call_for(part), step=part)
+                    else:
+                        self._write_padding(part, self._padding.as_fact(part))
             case Ingest() | Write():
                 self._change(*self._call_for(step), step=step)
             case Together():
@@ -125,6 +148,22 @@ class Player:
     def _can(self, name: str) -> bool:
         return name in ("ingest", "query") or name in self.recording.capabilities
 
+    def _call(self, method: str, *arguments: object) -> object:
+        self._tab.calling(method, *arguments)
+        try:
+            return self._caller.call(method, *arguments)
+        finally:
+            self._tab.check()
+
+    def _write_padding(self, event: Event, fact: Fact) -> None:
+        self._unsettled = True
+        try:
+            self._call("write", self._aliases.fact(fact))
+        except (Refused, Unsupported):
+            # Without its padding, the case would be easier.
+            step = Ingest((event,))
+            self._change(*self._call_for(step), step=step)
+
     def _call_for(self, step: Ingest | Write) -> tuple[str, object]:
         if isinstance(step, Ingest):
             return "ingest", self._aliases.events(step.events)
@@ -136,7 +175,7 @@ class Player:
             return
         self._unsettled = True
         try:
-            self._caller.call(method, *arguments)
+            self._call(method, *arguments)
         except (Refused, Unsupported) as declined:
             self._note_declined(method, declined, step)
 
@@ -147,7 +186,12 @@ class Player:
                 self.play(step)
             return
         self._unsettled = True
-        outcomes = self._caller.call_together(calls) if calls else []
+        for call in calls:
+            self._tab.calling(*call)
+        try:
+            outcomes = self._caller.call_together(calls) if calls else []
+        finally:
+            self._tab.check()
         for step, (method, _), declined in zip(together.steps, calls, outcomes, strict=True):
             if declined is not None:
                 self._note_declined(method, declined, step)
@@ -230,7 +274,7 @@ class Player:
 
     def _optional(self, method: str, *arguments: object) -> object:
         try:
-            return self._caller.call(method, *arguments)
+            return self._call(method, *arguments)
         except Refused as refused:
             raise EngineError(
                 f"{method}() raised Refused ({_reason(refused)}), which is only for writes. "

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from pytest_memeval.cases.case import Case
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import CaseResult, ModelUse, Result
-from pytest_memeval.models.current import sharing
 from pytest_memeval.models.meter import Meter
 from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.play.player import Player
@@ -40,7 +39,7 @@ class Stage:
     @contextmanager
     def session(self) -> Iterator[None]:
         """Steps are played inside this. An EngineError is recorded, and passes through."""
-        with sharing(self.models, self.job.run), self.player.session():
+        with self.player.session():
             yield
 
     def case_result(self, results: list[Result]) -> CaseResult:
@@ -53,6 +52,7 @@ class Stage:
             timings=recording.timings,
             cold=recording.cold,
             usage=recording.usage,
+            bill=recording.bill,
             refusals=list(recording.refusals.values()),
             error=recording.error,
             peak_memory=peak_memory(),

@@ -10,6 +10,7 @@ from pytest_memeval.plugin import hookspec, marks, options
 
 if TYPE_CHECKING:
     from pytest_memeval.api.memory import Memory
+    from pytest_memeval.models.gateway.gateway import Gateway
 
 SCENARIO_FILE_ENDINGS = (".memeval.yaml", ".memeval.yml")
 
@@ -64,3 +65,12 @@ def memeval(request: pytest.FixtureRequest) -> Iterator["Memory"]:
     from pytest_memeval.plugin.own_tests import memory_for
 
     yield from memory_for(request)
+
+
+@pytest.fixture(scope="session")
+def memeval_gateway(pytestconfig: pytest.Config) -> Iterator["Gateway"]:
+    """A server that records and replays model calls. Give a client its base_url and api_key."""
+    __tracebackhide__ = True
+    from pytest_memeval.plugin.gateway import gateway_for
+
+    yield from gateway_for(pytestconfig)

@@ -11,6 +11,7 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.plugin import arguments, own_tests
 from pytest_memeval.plugin.builtin_engines import builtin_fixtures
 from pytest_memeval.plugin.collection import Collection
+from pytest_memeval.plugin.gateway import RunGateway
 from pytest_memeval.plugin.marks import register_suite_mark
 from pytest_memeval.plugin.node_ids import NodeIds, take_prefixes
 from pytest_memeval.plugin.playing import Playing
@@ -42,6 +43,7 @@ def activate(config: pytest.Config) -> None:
         plugins.register(variants := Variants(state, collection), "memeval-variants")
         plugins.register(state.async_fixtures, "memeval-async-fixtures")
         plugins.register(_Start(state, variants), "memeval-start")
+        plugins.register(RunGateway(state), "memeval-gateway")
         plugins.register(Playing(state), "memeval-playing")
         plugins.register(own_tests.OwnTests(state), own_tests.PLUGIN_NAME)
         if hasattr(config, "workerinput"):

@@ -15,7 +15,11 @@ from pytest_memeval.redact import MASK, is_secret_name, is_table_of_secrets, red
 from pytest_memeval.settings.load import assign, settings_from, with_absolute_paths
 
 # These choose gates, controls and output. A probe comes out the same without them.
-_NOT_FOR_RERUNS = ("against", "fail_under", "compare", "report", "markdown")
+_NOT_FOR_RERUNS = ("against", "fail_under", "fail_over", "compare", "report", "markdown")
+_BOUNDS = {
+    "fail_under": "correction=0.9 or turn.recall@10=0.5",
+    "fail_over": "tokens_per_write=900",
+}
 _SELECTORS = {"-m": "markexpr", "-k": "keyword", "--deselect": "deselect", "--lf": "lf"}
 
 
@@ -26,7 +30,7 @@ def option_settings(config: pytest.Config) -> dict[str, Any]:
         assign(values, assignment)
     for setting in SETTING_OPTIONS:
         if (value := config.getoption(f"memeval_{setting}")) is not None:
-            values[setting] = _floors(value) if setting == "fail_under" else value
+            values[setting] = _bounds(setting, value) if setting in _BOUNDS else value
             try:
                 settings_from({setting: values[setting]}, config.rootpath, "")
             except InputError as error:
@@ -105,14 +109,13 @@ def _shaping_options(config: pytest.Config) -> Iterator[str]:
             yield f"{option_for(name)}={f'{key}={MASK}' if hidden else value}"
 
 
-def _floors(given: list[str]) -> dict[str, str]:
+def _bounds(setting: str, given: list[str]) -> dict[str, str]:
     floors = {}
     for floor in given:
         name, _, value = floor.rpartition("=")
         if not name:
             raise InputError(
-                f"--memeval-fail-under={floor}: give NAME=X, such as correction=0.9 "
-                "or turn.recall@10=0.5."
+                f"{option_for(setting)}={floor}: give NAME=X, such as {_BOUNDS[setting]}."
             )
         floors[name.strip()] = value
     return floors

@@ -19,14 +19,18 @@ SETTING_OPTIONS = {
     "against": ("NAMES", "control engines to show beside yours, such as bm25,none."),
     "timeout": ("SECONDS", "time limit for each call to the engine (default: 600; 0 for none)."),
     "max_cost": ("DOLLARS", "most to spend on models (default: 50)."),
+    "replay": ("MODE", "model calls: auto (default) replays and records, only, or off."),
+    "padding": ("HOW", "events (default), or facts to send padding through write()."),
+    "confirm": ("N", "play a case up to N more times where it differs from the baseline."),
     "baselines": ("FOLDER", "where baselines are kept (default: memeval-baselines)."),
     "fail_under": ("NAME=X", "fail if an axis or a metric is below X. Repeatable."),
+    "fail_over": ("NAME=X", "fail if tokens_per_write or the like is above X. Repeatable."),
     "compare": ("REPORT", "fail on a significant drop from an earlier report."),
     "report": ("PATH", "where to write the JSON report (default: under .memeval/)."),
     "markdown": ("PATH", "also write a summary in Markdown."),
 }
-GATES = ("update", "baselines", "fail_under", "compare")
-REPEATABLE = ("suite", "data", "against", "fail_under")
+GATES = ("update", "baselines", "fail_under", "fail_over", "compare")
+REPEATABLE = ("suite", "data", "against", "fail_under", "fail_over")
 
 
 def add_options(parser: pytest.Parser) -> None:

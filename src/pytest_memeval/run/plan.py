@@ -139,6 +139,8 @@ class Plan:
             "options": redact_data(settings.suites.get(suite, {})),
             "models": self.models,
         }
+        if settings.padding != "events" and (loaded is None or loaded.kind == "lifecycle"):
+            values["padding"] = settings.padding
         plain: dict[str, Any] = json.loads(json.dumps(values))
         return plain
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,6 +13,8 @@ from pytest_memeval.adapters.controls import FullContext
 from pytest_memeval.cases.case import Case
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import CaseResult
+from pytest_memeval.models.gateway.gateway import replay_of
+from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.play.player import Player, PlayOptions
 from pytest_memeval.play.stage import Stage
@@ -41,12 +44,14 @@ class Runner:
     folder: Path
     # Wraps a case so that its progress can be shown while it plays.
     watch: Callable[[Job, Case], Case] = lambda job, case: case
+    # From 1 for the plays of --memeval-confirm.
+    take: int = 0
 
     @cached_property
     def models(self) -> Models:
         from pytest_memeval.models.client import Models
 
-        return Models(self.settings.models, self.folder, self.settings.max_cost)
+        return Models.for_run(self.settings, self.folder, self.take)
 
     @cached_property
     def judge_prompts(self) -> dict[str, Prompt]:
@@ -58,12 +63,21 @@ class Runner:
             time_limit=self.settings.timeout or None,
             own_answers=self.settings.answer.mode == "sut",
             uncut=type(adapter) is FullContext,
+            writes_padding=self.settings.padding == "facts",
+            tab=partial(
+                Tab,
+                run=job.run,
+                take=self.take,
+                models=lambda: self.models,
+                replay=replay_of(self.settings),
+            ),
         )
         return Stage(
             job=job,
             player=Player(adapter, job.case.id, options),
             settings=self.settings,
-            folder=self.folder,
+            # A suite would go on from what an earlier play has left there.
+            folder=self.folder / "confirming" / os.urandom(4).hex() if self.take else self.folder,
             watch=partial(self.watch, job),
             models=lambda: self.models,
             judge_prompts=lambda: self.judge_prompts,

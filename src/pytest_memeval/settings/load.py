@@ -33,7 +33,8 @@ def load_settings(
     written = with_absolute_paths(_top_keys(values, str(path)), root)
     options = options or {}
     idle = _idle_engine_tables(written, options, engine_tables)
-    values = expanded(written, str(path), idle)
+    offline = str(options.get("replay", written.get("replay"))).strip().lower() == "only"
+    values = expanded(written, str(path), idle, offline=offline)
     used = _merged(values, options)
     remember_secrets(used, written)
     # Checked apart first, so that an error names the place where the mistake is.
@@ -81,7 +82,7 @@ def _key_parts(key: str) -> list[str]:
     """The names of metrics and of models have dots of their own."""
     if priced := re.fullmatch(r"""models\.prices\.["']?(.+?)["']?\.(input|output)""", key):
         return ["models", "prices", *priced.groups()]
-    return key.split(".", 1 if key.startswith("fail_under.") else -1)
+    return key.split(".", 1 if key.startswith(("fail_under.", "fail_over.")) else -1)
 
 
 def split_data(entry: str) -> tuple[str | None, str]:
@@ -113,11 +114,13 @@ def _rooted(settings: Settings, root: Path) -> Settings:
     paths = {key: getattr(settings, key) for key in (*_PATH_KEYS, "data")}
     answer, judge = settings.answer, settings.judge
     prompts = {name: root / path for name, path in judge.prompts.items()}
+    recordings = settings.gateway.folder and root / settings.gateway.folder.expanduser()
     return settings.model_copy(
         update={
             **with_absolute_paths(paths, root),
             "answer": answer.model_copy(update={"prompt": answer.prompt and root / answer.prompt}),
             "judge": judge.model_copy(update={"prompts": prompts}),
+            "gateway": settings.gateway.model_copy(update={"folder": recordings}),
         }
     )
 
@@ -164,7 +167,7 @@ def _idle_engine_tables(
 
 def _nested_only(options: Mapping[str, Any]) -> dict[str, Any]:
     # A table may be complete only once --memeval-set has added to it.
-    return {key: options[key] for key in ("answer", "judge", "models") if key in options}
+    return {key: options[key] for key in ("answer", "judge", "models", "gateway") if key in options}
 
 
 def _places(path: Path, options: Mapping[str, Any]) -> str:

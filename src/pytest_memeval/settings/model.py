@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from pytest_memeval.redact import redact_data
+from pytest_memeval.settings.gateway import GatewaySettings, Replay
 from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
 from pytest_memeval.settings.variables import Place, as_written, is_private
 from pytest_memeval.settings.waivers import Waiver
@@ -52,6 +53,8 @@ class Settings(Table):
     sample: int | None = Field(None, ge=1)
     sample_from: Path | None = None
     against: Names = []
+    padding: Annotated[Literal["events", "facts"], Keyword] = "events"
+    replay: Annotated[Replay, Keyword] = "auto"
 
     # Limits.
     timeout: float = Field(600, ge=0)
@@ -61,6 +64,8 @@ class Settings(Table):
     # Gates.
     baselines: Path = BASELINES
     fail_under: dict[str, float] = {}
+    fail_over: dict[str, float] = {}
+    confirm: int = Field(0, ge=0, le=20)
     compare: Path | None = None
     waive: Annotated[list[Waiver], BeforeValidator(_as_tables)] = []
 
@@ -74,6 +79,7 @@ class Settings(Table):
     answer: AnswerSettings = Field(default_factory=AnswerSettings)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     models: ModelsSettings = Field(default_factory=ModelsSettings)
+    gateway: GatewaySettings = Field(default_factory=GatewaySettings)
 
     # Where the file has a `${VAR}` -> its text there.
     _templates: dict[Place, str] = PrivateAttr(default_factory=dict)
@@ -97,7 +103,7 @@ class Settings(Table):
         return values
 
     @field_validator(
-        "seed", "runs", "top_k", "budget", "sample", "timeout", "max_cost", mode="before"
+        "seed", "runs", "top_k", "budget", "sample", "timeout", "max_cost", "confirm", mode="before"
     )
     @classmethod
     def _no_truth_value(cls, value: object) -> object:

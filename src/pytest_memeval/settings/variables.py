@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from pytest_memeval.errors import InputError
@@ -22,19 +23,31 @@ _VARIABLE = re.compile(r"\$\$(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
 _CONNECTION_KEYS = {"base_url", "api_key", "extra_body"}
 
 
-def expanded(value: Any, where: str, idle: Collection[Place], place: Place = ()) -> Any:
-    """The tables at the places in `idle` are not used, so their variables need not be set."""
+def expanded(
+    value: Any, where: str, idle: Collection[Place], place: Place = (), *, offline: bool = False
+) -> Any:
+    """The tables at the places in `idle` are not used, so their variables need not be set.
+
+    Nor need a model's key be, in a run that is `offline`.
+    """
+    inner = partial(expanded, where=where, idle=idle, offline=offline)
     if len(place) > MOST_DEPTH:
         raise too_deep(where)
     if isinstance(value, dict):
-        return {key: expanded(item, where, idle, (*place, key)) for key, item in value.items()}
+        return {key: inner(item, place=(*place, key)) for key, item in value.items()}
     if isinstance(value, list):
-        return [expanded(item, where, idle, (*place, str(n))) for n, item in enumerate(value)]
+        return [inner(item, place=(*place, str(n))) for n, item in enumerate(value)]
     if not isinstance(value, str) or place[:2] in idle:
         return value
 
     def substitute(found: re.Match[str]) -> str:
-        if (text := _value_of(found)) is None:
+        text = _value_of(found)
+        if text is None and offline and _reaches_a_model(place):
+            return ""
+        if text is None and (place[0], place[-1]) == ("gateway", "api_key"):
+            # It is missed at the first call that is not recorded, if there is one.
+            return found[0]
+        if text is None:
             raise InputError(
                 f"{where}: {'.'.join(place)} uses ${{{found[1]}}}, which is not set. "
                 f"Set it, or give a default: ${{{found[1]}:-VALUE}}."
@@ -94,6 +107,14 @@ def as_written(value: Any, written: Mapping[Place, str], place: Place = ()) -> A
     if isinstance(value, list):
         return [as_written(item, written, (*place, str(n))) for n, item in enumerate(value)]
     return value if isinstance(value, int | float) else written.get(place, value)
+
+
+def _reaches_a_model(place: Place) -> bool:
+    # An engine's own key and address stand directly in its table, and are still needed.
+    engine_model = place[0] == "engines" and len(place) > 3
+    if place[-1] == "base_url":
+        return engine_model or place[0] == "gateway"
+    return place[-1] == "api_key" and (engine_model or place[0] != "engines")
 
 
 def _value_of(found: re.Match[str]) -> str | None:

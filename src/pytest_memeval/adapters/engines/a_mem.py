@@ -10,8 +10,8 @@ from typing import Any
 from unittest.mock import patch
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
 from pytest_memeval.adapters.engines.mapping import not_blank
+from pytest_memeval.adapters.engines.models import NO_KEY, EngineModels
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.engines.swallowed import raising_logged, raising_printed
 from pytest_memeval.adapters.opening import EngineRequest
@@ -41,7 +41,7 @@ class AMem:
     def __init__(self, system_class: Any, options: Options, request: EngineRequest) -> None:
         self._system_class = system_class
         self._options = options
-        self._gateway = Gateway(request, llm=options.llm)
+        self._models = EngineModels(request, llm=options.llm)
         self._is_fork = "storage_path" in inspect.signature(system_class).parameters
         # Chroma keeps each folder open for good, so a folder is never used twice.
         self._folders = (request.scratch / f"state-{number}" for number in count())
@@ -51,7 +51,6 @@ class AMem:
             self._open()
 
     def reset(self) -> None:
-        self._gateway.reset()
         if self._used:
             self._notes.clear()
             shutil.rmtree(self._folder, ignore_errors=True)
@@ -60,7 +59,7 @@ class AMem:
     def ingest(self, events: Sequence[Event | Fact]) -> None:
         for event in not_blank(events):
             self._notes[event.id], self._used = event, True
-            with self._gateway.watched(), self._guarded():
+            with self._models.watched(), self._guarded():
                 self._system.add_note(verbatim(event).text, time=_stamp(event), id=event.id)
 
     def write(self, fact: Fact) -> None:
@@ -92,14 +91,14 @@ class AMem:
         return self._read([note for note, t in self._notes.items() if t.scope == request.scope])
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "a_mem",
             "version": version_of("a-mem" if self._is_fork else "agentic-memory"),
             "mode": "a third party's fork, not A-Mem itself" if self._is_fork else "agentic search",
-            "settings": {**self._gateway.names(), "local_embedder": self._options.local_embedder},
+            "settings": {**self._models.names(), "local_embedder": self._options.local_embedder},
             "emulated": [
                 "Export, and forgetting a scope: the adapter keeps a list of the notes it added.",
                 "Superseding a fact: the adapter finds its note and calls `update`.",
@@ -124,7 +123,7 @@ class AMem:
                 api_key=NO_KEY,
                 **({"storage_path": str(self._folder)} if self._is_fork else {}),
             )
-        self._system.llm_controller.llm.client = self._gateway.client
+        self._system.llm_controller.llm.client = self._models.client
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:

@@ -8,8 +8,8 @@ from itertools import count
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import not_blank
+from pytest_memeval.adapters.engines.models import EngineModels
 from pytest_memeval.adapters.engines.packages import (
     environment,
     import_for,
@@ -115,16 +115,15 @@ def _evidence(item: Any) -> Evidence:
 class _Chroma(AutoGen):
     """ChromaDBVectorMemory in a scratch folder, with the run's embedder."""
 
-    def __init__(self, gateway: Gateway, folder: str) -> None:
+    def __init__(self, models: EngineModels, folder: str) -> None:
         self._chroma = import_for("autogen", "chromadb")
         self._extension = import_for("autogen", "autogen_ext.memory.chromadb")
-        self._gateway = gateway
+        self._models = models
         self._folder = folder
         self._numbers = count()
         super().__init__(self._new_memory())
 
     async def reset(self) -> None:
-        self._gateway.reset()
         if self._has_ours:
             # After clear(), the index would still bear the marks of earlier cases.
             await self._memory.close()
@@ -133,26 +132,26 @@ class _Chroma(AutoGen):
             self._memory, self._has_ours = self._new_memory(), False
 
     async def ingest(self, events: Sequence[Event | Fact]) -> None:
-        with self._gateway.watched():
+        with self._models.watched():
             await super().ingest(events)
 
     async def query(self, query: Query) -> list[Evidence]:
         self._config.k = query.top_k
-        with self._gateway.watched():
+        with self._models.watched():
             return await super().query(query)
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return super().metadata() | {
             "version": version_of("autogen-ext"),
-            "settings": {**self._gateway.names(), "store": version_of("chromadb")},
+            "settings": {**self._models.names(), "store": version_of("chromadb")},
             "left_out": ["Scopes, export, forgetting and superseding: the interface has none."],
         }
 
     def _new_memory(self) -> Any:
-        embed = self._gateway.embed
+        embed = self._models.embed
 
         class Embedder(self._chroma.EmbeddingFunction):  # type: ignore[misc, name-defined]
             def __init__(self) -> None:
@@ -187,7 +186,7 @@ def open_autogen(request: EngineRequest) -> Iterator[object]:
     with environment({"ANONYMIZED_TELEMETRY": "False"}):
         import_for("autogen", "autogen_ext.memory.chromadb")
         options = read_table(Options, request.options, "settings table [engines.autogen]")
-        gateway = Gateway(request, embedder=options.embedder)
+        models = EngineModels(request, embedder=options.embedder)
         with starting("autogen"):
-            adapter = _Chroma(gateway, str(request.scratch / "chroma"))
+            adapter = _Chroma(models, str(request.scratch / "chroma"))
         yield adapter

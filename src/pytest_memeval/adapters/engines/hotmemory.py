@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import escaped, not_blank
+from pytest_memeval.adapters.engines.models import EngineModels
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Refused, Request, Scope
@@ -23,16 +23,15 @@ class Options(Table):
 class Hotmemory:
     features = frozenset({"as_of", "scopes", "expiry", "source_ids"})
 
-    def __init__(self, package: Any, gateway: Gateway) -> None:
+    def __init__(self, package: Any, models: EngineModels) -> None:
         self._package = package
-        self._gateway = gateway
+        self._models = models
         self._now = datetime.fromtimestamp(0, UTC)
         self.reset()
 
     def reset(self) -> None:
-        self._gateway.reset()
         self._store = self._package.MemoryStore(
-            embedder=self._gateway.embed, clock=lambda: self._now
+            embedder=self._models.embed, clock=lambda: self._now
         )
         self._memory = self._package.Memory(self._store, clock=lambda: self._now)
 
@@ -78,14 +77,14 @@ class Hotmemory:
         return [self._evidence(record) for record in self._citing(request.scope, None)]
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "hotmemory",
             "version": version_of("hotmemory"),
             "mode": "in-process store; each event is remembered as a fact, with no extractor",
-            "settings": self._gateway.names(),
+            "settings": self._models.names(),
             "emulated": [
                 "Forgetting a source: the adapter finds the records that cite it.",
                 "Superseding a fact: the adapter finds its record and calls `supersede`.",
@@ -123,4 +122,4 @@ def _labels(scope: Scope) -> tuple[str, str]:
 def open_hotmemory(request: EngineRequest) -> Iterator[object]:
     package = import_for("hotmemory", "hotmemory")
     options = read_table(Options, request.options, "settings table [engines.hotmemory]")
-    yield Hotmemory(package, Gateway(request, embedder=options.embedder))
+    yield Hotmemory(package, EngineModels(request, embedder=options.embedder))

@@ -9,8 +9,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import escaped, not_blank
+from pytest_memeval.adapters.engines.models import EngineModels
 from pytest_memeval.adapters.engines.packages import import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -34,10 +34,10 @@ class LangGraph:
     features = frozenset({"as_of", "scopes", "source_ids"})
 
     def __init__(
-        self, options: Options, gateway: Gateway, open_store: Callable[[ExitStack], Any]
+        self, options: Options, models: EngineModels, open_store: Callable[[ExitStack], Any]
     ) -> None:
         self._options = options
-        self._gateway = gateway
+        self._models = models
         self._open_store = open_store
         self._stack = ExitStack()
         self._store = open_store(self._stack)
@@ -47,7 +47,6 @@ class LangGraph:
             self.restart = self._reopen
 
     def reset(self) -> None:
-        self._gateway.reset()
         for scope, keys in self._stored.items():
             self._delete(scope, sorted(keys))
         self._stored.clear()
@@ -84,14 +83,14 @@ class LangGraph:
         return [_evidence(item) for item in self._items(request.scope)]
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "langgraph",
             "version": version_of("langgraph", "langgraph-checkpoint"),
             "mode": f"{type(self._store).__name__}; each event is one item",
-            "settings": {**self._gateway.names(), "store": self._options.store},
+            "settings": {**self._models.names(), "store": self._options.store},
             "emulated": [
                 "As-of queries: a filter on the event's time, which the adapter keeps in the item.",
                 "Superseding a fact: the adapter deletes its item and puts the new one.",
@@ -134,11 +133,11 @@ def _evidence(item: Any) -> Evidence:
 def open_langgraph(request: EngineRequest) -> Iterator[object]:
     base = import_for("langgraph", "langgraph.store.base")
     options = read_table(Options, request.options, _WHERE)
-    gateway = Gateway(request, embedder=options.embedder)
+    models = EngineModels(request, embedder=options.embedder)
     where = f"{_WHERE}: store: {options.store}"
 
     def open_store(stack: ExitStack) -> Any:
-        index = {"dims": gateway.dimensions, "embed": gateway.embed, "fields": ["text"]}
+        index = {"dims": models.dimensions, "embed": models.embed, "fields": ["text"]}
         try:
             store = resolve_name(options.store)(index=index)
             if isinstance(store, AbstractContextManager):
@@ -158,5 +157,5 @@ def open_langgraph(request: EngineRequest) -> Iterator[object]:
             )
         return store
 
-    with closing(LangGraph(options, gateway, open_store)) as adapter:
+    with closing(LangGraph(options, models, open_store)) as adapter:
         yield adapter

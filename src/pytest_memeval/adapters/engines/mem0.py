@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import field_validator
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
+from pytest_memeval.adapters.engines.models import NO_KEY, EngineModels, llm_if
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.engines.swallowed import raising_logged
 from pytest_memeval.adapters.opening import EngineRequest
@@ -53,13 +53,12 @@ class Mem0:
         self._options = options
         self._folder = request.scratch / "state"
         llm = llm_if(options.infer, options.llm, "mem0")
-        self._gateway = Gateway(request, embedder=options.embedder, llm=llm)
+        self._models = EngineModels(request, embedder=options.embedder, llm=llm)
         self._users: set[str] = set()
         with starting("mem0"):
             self._open()
 
     def reset(self) -> None:
-        self._gateway.reset()
         if not self._users:
             return
         if "vector_store" in self._options.config:
@@ -78,7 +77,7 @@ class Mem0:
 
     def write(self, fact: Fact) -> None:
         if fact.supersedes and (old := self._listed(fact.scope, source_id=fact.supersedes)):
-            with self._gateway.watched():
+            with self._models.watched():
                 self._memory.update(old[0]["id"], text=fact.text, metadata=_metadata(fact))
         else:
             self._add(fact, "user", infer=False)
@@ -89,7 +88,7 @@ class Mem0:
         filters: dict[str, object] = {"user_id": _user(query.scope)}
         if query.as_of:
             filters["event_time"] = {"lte": query.as_of.timestamp()}
-        with self._gateway.watched(), _raising():
+        with self._models.watched(), _raising():
             # A reranker in `config` is used only if asked for. Without one, this does nothing.
             found = self._memory.search(query.text, filters=filters, top_k=query.top_k, rerank=True)
         return [_evidence(item) for item in found["results"]]
@@ -109,7 +108,7 @@ class Mem0:
         self._open()
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
@@ -117,7 +116,7 @@ class Mem0:
             "version": version_of("mem0ai"),
             "mode": _MODES[self._options.infer],
             "settings": {
-                **self._gateway.names(),
+                **self._models.names(),
                 "config": self._options.config,
                 # mem0 adds keyword and entity scores only where these are installed.
                 "fastembed_installed": find_spec("fastembed") is not None,
@@ -144,7 +143,7 @@ class Mem0:
         options = self._options
         store = {
             "path": str(self._folder / "vectors"),
-            "embedding_model_dims": self._gateway.dimensions,
+            "embedding_model_dims": self._models.dimensions,
         }
         self._memory = self._memory_class.from_config(
             {
@@ -156,12 +155,12 @@ class Mem0:
                 **deepcopy(options.config),
             }
         )
-        self._memory.llm.client = self._memory.embedding_model.client = self._gateway.client
+        self._memory.llm.client = self._memory.embedding_model.client = self._models.client
 
     def _add(self, told: Event | Fact, role: str, infer: bool) -> None:
         self._users.add(user := _user(told.scope))
         message = {"role": role, "content": verbatim(told).text}
-        with self._gateway.watched(), _raising():
+        with self._models.watched(), _raising():
             self._memory.add([message], user_id=user, metadata=_metadata(told), infer=infer)
 
     def _listed(self, scope: Scope, **filters: str) -> Any:

@@ -8,8 +8,8 @@ from io import StringIO
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, escaped, interleaved, not_blank
+from pytest_memeval.adapters.engines.models import NO_KEY, EngineModels
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.engines.swallowed import raising_printed
 from pytest_memeval.adapters.opening import EngineRequest
@@ -36,11 +36,10 @@ class MemoryOS:
         self._memory_class = memory_class
         self._options = options
         self._folder = request.scratch / "state"
-        self._gateway = Gateway(request, llm=options.llm)
+        self._models = EngineModels(request, llm=options.llm)
         self._memories: dict[Scope, Any] = {}
 
     def reset(self) -> None:
-        self._gateway.reset()
         self.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -89,14 +88,14 @@ class MemoryOS:
         self.close()
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "memoryos",
             "version": version_of("memoryos-pro"),
             "mode": "default capacities, one assistant for each user",
-            "settings": self._gateway.names(),
+            "settings": self._models.names(),
             "emulated": [
                 "Ranking: MemoryOS gives separate lists of pages, recent turns and knowledge, "
                 "and a profile. The adapter takes from each in turn.",
@@ -118,7 +117,7 @@ class MemoryOS:
     @contextmanager
     def _using(self, scope: Scope) -> Iterator[Any]:
         # MemoryOS prints several lines at every call.
-        with self._gateway.watched(), raising_printed("memoryos", _FAILED):
+        with self._models.watched(), raising_printed("memoryos", _FAILED):
             if scope not in self._memories:
                 # It becomes a folder's name, on a file system that may ignore letter case.
                 name = escaped(scope.key, "[^a-z0-9_-]")
@@ -130,7 +129,7 @@ class MemoryOS:
                     data_storage_path=str(self._folder),
                     llm_model=self._options.llm.model,
                 )
-                memory.client.client = self._gateway.client
+                memory.client.client = self._models.client
             yield self._memories[scope]
 
 

@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import Any
 
 from pytest_memeval.adapters.controls import verbatim
-from pytest_memeval.adapters.engines.gateway import NO_KEY, Gateway, llm_if
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, not_blank
+from pytest_memeval.adapters.engines.models import NO_KEY, EngineModels, llm_if
 from pytest_memeval.adapters.engines.packages import environment, import_for, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -34,11 +34,10 @@ class MemOS:
         self._options = options
         self._folder = request.scratch / "state"
         llm = llm_if(options.infer, options.llm, "memos")
-        self._gateway = Gateway(request, embedder=options.embedder, llm=llm)
+        self._models = EngineModels(request, embedder=options.embedder, llm=llm)
         self._memories: dict[Scope, Any] = {}
 
     def reset(self) -> None:
-        self._gateway.reset()
         self.close()
         self._memories.clear()
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -46,7 +45,7 @@ class MemOS:
     def ingest(self, events: Sequence[Event]) -> None:
         for event in not_blank(events):
             memory, text = self._memory(event.scope), verbatim(event).text
-            with self._gateway.watched():
+            with self._models.watched():
                 if self._options.infer:
                     items = memory.extract([{"role": chat_role(event), "content": text}])
                 else:
@@ -59,7 +58,7 @@ class MemOS:
     def write(self, fact: Fact) -> None:
         memory = self._memory(fact.scope)
         item = {"memory": fact.text, "metadata": {"key": fact.key, "info": _info(fact)}}
-        with self._gateway.watched():
+        with self._models.watched():
             if fact.supersedes and (old := self._citing(fact.scope, [fact.supersedes])):
                 memory.update(old[0], item)
             else:
@@ -68,7 +67,7 @@ class MemOS:
     def query(self, query: Query) -> list[Evidence]:
         if not query.text.strip():
             return []
-        with self._gateway.watched():
+        with self._models.watched():
             found = self._memory(query.scope).search(query.text, query.top_k)
         return [_evidence(item) for item in found]
 
@@ -87,14 +86,14 @@ class MemOS:
         self._memories = {scope: self._open(place) for place, scope in enumerate(self._memories)}
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "memos",
             "version": version_of("MemoryOS"),
             "mode": f"general_text store {_MODES[self._options.infer]}, not the MemOS server",
-            "settings": self._gateway.names(),
+            "settings": self._models.names(),
             "emulated": [
                 "Source ids: one call for each event, whose id the adapter keeps in metadata.",
                 "Scopes: the adapter opens one store for each.",
@@ -117,7 +116,7 @@ class MemOS:
         embedder, llm = self._options.embedder, self._options.llm or self._options.embedder
         vectors = {
             "collection_name": "memeval",
-            "vector_dimension": self._gateway.dimensions,
+            "vector_dimension": self._models.dimensions,
             "distance_metric": "cosine",
             "path": str(self._folder / str(place)),
         }
@@ -132,7 +131,7 @@ class MemOS:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
             memory = self._general.GeneralTextMemory(config)
-        memory.extractor_llm.client = memory.embedder.client = self._gateway.client
+        memory.extractor_llm.client = memory.embedder.client = self._models.client
         return memory
 
     def _citing(self, scope: Scope, source_ids: Sequence[str]) -> list[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from pytest_memeval.adapters.engines.gateway import Gateway
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, not_blank
+from pytest_memeval.adapters.engines.models import EngineModels
 from pytest_memeval.adapters.engines.packages import environment, import_for, starting, version_of
 from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
@@ -29,11 +29,11 @@ class Options(Table):
 class Prme:
     features = frozenset({"scopes", "source_ids"})
 
-    def __init__(self, gateway: Gateway, folder: Path) -> None:
+    def __init__(self, models: EngineModels, folder: Path) -> None:
         self._package = import_for("prme", "prme.client")
         self._types = import_for("prme", "prme.types")
         self._speakers = import_for("prme", "prme.models.speaker")
-        self._gateway = gateway
+        self._models = models
         self._folder = folder
         # prme's id of an event -> what we told it.
         self._told: dict[str, Event | Fact] = {}
@@ -41,7 +41,6 @@ class Prme:
         self._client = self._open()
 
     def reset(self) -> None:
-        self._gateway.reset()
         if self._events:
             self.close()
             shutil.rmtree(self._folder)
@@ -66,7 +65,7 @@ class Prme:
     def query(self, query: Query) -> list[Evidence]:
         if not query.text.strip():
             return []
-        with self._gateway.watched():
+        with self._models.watched():
             found = self._client.retrieve(
                 query.text,
                 user_id=query.scope.key,
@@ -77,7 +76,7 @@ class Prme:
         return [self._evidence(hit.node, hit.composite_score) for hit in found.results]
 
     def consolidate(self, request: Request) -> None:
-        with self._gateway.watched():
+        with self._models.watched():
             self._client.organize(user_id=request.scope.key, budget_ms=_MILLISECONDS_TO_ORGANIZE)
 
     def export(self, request: Request) -> list[Evidence]:
@@ -90,14 +89,14 @@ class Prme:
         self._client = self._open()
 
     def usage(self) -> dict[str, float]:
-        return self._gateway.usage()
+        return self._models.usage()
 
     def metadata(self) -> dict[str, object]:
         return {
             "name": "prme",
             "version": version_of("prme"),
             "mode": "each event goes to `store`, not to the extracting `ingest`",
-            "settings": self._gateway.names(),
+            "settings": self._models.names(),
             "emulated": ["Source ids: the adapter notes which id prme gave to each event."],
             "left_out": [
                 "Forgetting: `archive` hides a memory, but nothing erases one.",
@@ -111,12 +110,12 @@ class Prme:
 
     def _open(self) -> Any:
         async def embed(texts: Sequence[str]) -> list[list[float]]:
-            return self._gateway.embed(texts)
+            return self._models.embed(texts)
 
         provider = SimpleNamespace(
-            model_name=self._gateway.names()["embedder"],
+            model_name=self._models.names()["embedder"],
             model_version="1",
-            dimension=self._gateway.dimensions,
+            dimension=self._models.dimensions,
             embed=embed,
         )
         config = self._package.config_from_directory(str(self._folder))
@@ -129,7 +128,7 @@ class Prme:
 
     def _store(self, told: Event | Fact, **more: object) -> str:
         events = self._events[told.scope, told.id]
-        with self._gateway.watched():
+        with self._models.watched():
             event = self._client.store(
                 told.text, user_id=told.scope.key, event_time=told.time, **more
             )
@@ -168,10 +167,10 @@ def open_prme(request: EngineRequest) -> Iterator[object]:
     with environment({"ORT_DISABLE_TELEMETRY": "1"}), _quiet(import_for("prme", "structlog")):
         import_for("prme", "prme.client")
         options = read_table(Options, request.options, "settings table [engines.prme]")
-        gateway = Gateway(request, embedder=options.embedder)
+        models = EngineModels(request, embedder=options.embedder)
         with starting("prme"):
             # It would fetch this table at the first query.
             import_for("prme", "tiktoken").get_encoding("cl100k_base")
-            adapter = Prme(gateway, request.scratch / "prme")
+            adapter = Prme(models, request.scratch / "prme")
         with closing(adapter):
             yield adapter

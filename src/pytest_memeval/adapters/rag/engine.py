@@ -11,8 +11,10 @@ from pytest_memeval.adapters.rag.extraction import Extractor
 from pytest_memeval.adapters.rag.index import Index
 from pytest_memeval.adapters.rag.local import LocalEmbedder
 from pytest_memeval.adapters.rag.options import ExtractedOptions, read_options, table_of
-from pytest_memeval.adapters.rag.remote import Remote, RemoteEmbedder
+from pytest_memeval.adapters.rag.remote import RemoteEmbedder
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.models.access import access_of
+from pytest_memeval.models.gateway.configured import Configured
 from pytest_memeval.models.meter import Meter
 from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.version import __version__
@@ -27,23 +29,24 @@ class Rag:
         self._request = request
         self._options = options = read_options(request.name, request.options)
         self._meter = Meter()
-        self._remotes: list[Remote] = []
         self._indexes: dict[Scope, Index] = defaultdict(Index)
         self._extractor = (
-            Extractor(self._remote(options.extractor, "extractor"))
+            Extractor(self._remote(options.extractor, "extractor"), options.extractor)
             if isinstance(options, ExtractedOptions)
             else None
         )
         self._embedder = (
-            RemoteEmbedder(self._remote(options.embedder, "embedder"), options.max_input_tokens)
+            RemoteEmbedder(
+                self._remote(options.embedder, "embedder"),
+                options.embedder,
+                options.max_input_tokens,
+            )
             if options.embedder
             else LocalEmbedder(options, table_of(request.name))
         )
 
     def reset(self) -> None:
         self._indexes.clear()
-        for remote in self._remotes:
-            remote.forget_run()
 
     def ingest(self, events: Sequence[Event]) -> None:
         for scope in dict.fromkeys(event.scope for event in events):
@@ -74,9 +77,9 @@ class Rag:
         return {"name": self._request.name, "version": __version__, "settings": settings}
 
     def usage(self) -> dict[str, float]:
-        rows = self._meter.rows()
+        rows, remote = self._meter.rows(), self._extractor or self._options.embedder
         names = ("calls", "cache_hits", "input_tokens", "output_tokens", "cost")
-        columns = {name: [row[name] for row in rows] for name in names if self._remotes}
+        columns = {name: [row[name] for row in rows] for name in names if remote}
         # With one price unknown, so is the cost.
         return {name: sum(column) for name, column in columns.items() if None not in column}
 
@@ -84,9 +87,10 @@ class Rag:
         if kept := [item for item in items if item.text.strip()]:
             self._indexes[scope].add(kept, self._embedder.embed([item.text for item in kept]))
 
-    def _remote(self, settings: ModelSettings, role: str) -> Remote:
-        self._remotes.append(Remote(settings, role, self._meter, self._request.scratch))
-        return self._remotes[-1]
+    def _remote(self, settings: ModelSettings, role: str) -> Configured:
+        if self._request.gateway.replay != "only":
+            access_of(settings)
+        return Configured(self._request.gateway, role, settings, self._meter)
 
 
 def open_rag(request: EngineRequest) -> AbstractContextManager[object]:

@@ -1,15 +1,16 @@
 """Having a model turn events into facts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pytest_memeval.adapters.rag.remote import Remote
 from pytest_memeval.contract import Event, Evidence
-from pytest_memeval.models.client import Model
 from pytest_memeval.models.endpoint import quoted
+from pytest_memeval.models.gateway.configured import Configured
 from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers.verdicts import json_object
+from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import count_tokens, cut_to_tokens
 
 # Little enough that the facts of one call fit in the default max_output_tokens.
@@ -38,16 +39,16 @@ _Line = tuple[Event, str]
 
 
 class Extractor:
-    def __init__(self, remote: Remote) -> None:
-        self._remote = remote
+    def __init__(self, model: Configured, settings: ModelSettings) -> None:
+        self._model = model
+        self._settings = settings
 
     def extract(self, events: Sequence[Event]) -> list[Evidence]:
-        with self._remote.calling() as (models, model):
-            found = models.map(partial(_extract, model), _batches(events))
+        found = self._model.gateway.models().map(partial(_extract, self._model), _batches(events))
         return [fact for facts in found for fact in facts]
 
     def describe(self) -> dict[str, Any]:
-        return {**self._remote.settings.identity(), "prompt": _PROMPT.identity()}
+        return {**self._settings.identity(), "prompt": _PROMPT.identity()}
 
 
 def prompts_for(events: Sequence[Event]) -> Iterator[str]:
@@ -86,8 +87,9 @@ def _prompt(batch: Sequence[_Line]) -> str:
     return _PROMPT.fill(lines="\n".join(lines))
 
 
-def _extract(model: Model, batch: Sequence[_Line]) -> list[Evidence]:
-    return model.ask(_prompt(batch), partial(_read_facts, batch))
+def _extract(model: Configured, batch: Sequence[_Line]) -> list[Evidence]:
+    read = partial(_read_facts, batch)
+    return read(replace(model, check=read).chat(_prompt(batch)))
 
 
 def _read_facts(batch: Sequence[_Line], reply: str) -> list[Evidence]:

@@ -21,6 +21,8 @@ from pytest_memeval.text import one_line, printable
 
 class StdioSettings(Table):
     env: dict[str, str] = {}
+    # Whether OPENAI_BASE_URL and the like send the engine's model calls through the gateway.
+    gateway: bool = False
     # The `config_overrides` of each hello.
     config: dict[str, JsonValue] = {}
     without: list[Literal["scopes", "source_ids", "conflicts", "restart"]] = []
@@ -49,7 +51,7 @@ def open_command(
 ) -> Iterator[object]:
     launch = Launch(
         command=command,
-        env=settings.env,
+        env={**settings.env, **(request.gateway.env if settings.gateway else {})},
         config=settings.config,
         scratch=request.scratch,
         start_limit=settings.start_timeout,

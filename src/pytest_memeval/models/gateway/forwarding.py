@@ -84,6 +84,11 @@ class Forwarding:
                 f"The engine called a model, and there is no key for {access.url}. Set base_url "
                 "and api_key under [gateway], or replay recordings with --memeval-replay=only."
             )
+        if access.key.startswith("${"):
+            raise InputError(
+                f"The engine called a model, and api_key under [gateway] uses {access.key[2:-1]}, "
+                "which is not set. Set it, or replay recordings with --memeval-replay=only."
+            )
         meter = _Meter(models, call, access, settle)
         with models.slots.hold():
             meter.check()

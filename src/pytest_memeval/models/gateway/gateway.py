@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.redact import remember_secret
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 # Tells a child that its calls are recorded here already.
 BEHIND_GATEWAY = "MEMEVAL_BEHIND_GATEWAY"
 
+_STRICT: tuple[Replay, ...] = ("only", "off")
+_open: WeakSet[Gateway] = WeakSet()
 _in_hand: list[Gateway] = []
 
 
@@ -36,7 +39,7 @@ class Gateway:
     ) -> None:
         self.api_key = f"memeval-{b32encode(os.urandom(20)).decode()}"
         self.replay = replay
-        self.models = models
+        self._models = models
         self._settings = settings
         self._run_id = run_id or os.urandom(8).hex()
         # Calls between cases, such as a fixture's, belong to no case and to no order.
@@ -44,9 +47,10 @@ class Gateway:
         # Name -> where its chat and its embeddings go.
         self._routes: dict[str, tuple[Upstream, Upstream]] = {}
         self._lock = threading.RLock()
-        self._relay: Relay | None = None
+        self._relays: dict[Replay, Relay] = {}
         self._server: Server | None = None
         self._closing = ExitStack()
+        _open.add(self)
 
     @classmethod
     def for_run(cls, settings: Settings, folder: Path, run_id: str | None = None) -> Gateway:
@@ -58,10 +62,9 @@ class Gateway:
 
             return Models.for_run(settings, folder)
 
-        replay = settings.replay
-        if replay == "auto" and (not settings.models.cache or os.getenv(BEHIND_GATEWAY)):
-            replay = "off"
-        return cls(settings.gateway, replay, models, folder.name if run_id is None else run_id)
+        return cls(
+            settings.gateway, replay_of(settings), models, folder.name if run_id is None else run_id
+        )
 
     def __repr__(self) -> str:
         return f"<Gateway {self._server.url if self._server else 'not started'}>"
@@ -89,6 +92,10 @@ class Gateway:
     @property
     def tab(self) -> Tab:
         return self._tabs[-1]
+
+    def models(self) -> Models:
+        """The limits of the run that is playing, which may be an `evaluate()` inside a test."""
+        return (self.tab.models or self._models)()
 
     def start(self) -> None:
         """Begin to take calls for the servers that [gateway] names."""
@@ -119,16 +126,20 @@ class Gateway:
         return f"{self._url()}/{name}/v1"
 
     def answer(self, call: Call, upstream: Upstream) -> Answer:
+        tab = self.tab
+        # The run that is playing may be stricter than the one that opened the engine.
+        replay: Replay = next((m for m in _STRICT if m in (self.replay, tab.replay)), "auto")
         with self._lock:
-            if self._relay is None:
+            if replay not in self._relays:
                 from pytest_memeval.models.gateway.recordings import Recordings
                 from pytest_memeval.models.gateway.relay import Relay
 
                 recordings = Recordings(self._settings.recordings(), self._run_id)
-                self._relay = Relay(self._settings, self.replay, recordings)
-        return self._relay.answer(call, upstream, self.tab)
+                self._relays[replay] = Relay(self._settings, replay, recordings)
+        return self._relays[replay].answer(call, upstream, tab)
 
     def close(self) -> None:
+        _open.discard(self)
         self._closing.close()
 
     @contextmanager
@@ -159,14 +170,19 @@ class Gateway:
         return self.answer(call, self._routes[route][call.path == EMBEDDINGS])
 
 
+def replay_of(settings: Settings) -> Replay:
+    uncached = not settings.models.cache or os.getenv(BEHIND_GATEWAY)
+    return "off" if settings.replay == "auto" and uncached else settings.replay
+
+
 def current_gateway() -> Gateway | None:
     return _in_hand[-1] if _in_hand else None
 
 
 @contextmanager
 def running_up(tab: Tab) -> Iterator[None]:
-    """Every gateway's calls go on `tab`. `evaluate()` in a test has its own beside the test's."""
+    """Every gateway's calls go on `tab`. An engine may have been opened before the run began."""
     with ExitStack() as stack:
-        for gateway in _in_hand:
+        for gateway in list(_open):
             stack.enter_context(gateway.on(tab))
         yield

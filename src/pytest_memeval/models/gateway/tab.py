@@ -1,23 +1,42 @@
 """What an engine asks of its models during one play of a case. Every run imports this."""
 
+from __future__ import annotations
+
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
+from typing import TYPE_CHECKING
 
 from pytest_memeval.cases.bill import BillLine, CaseBill
 from pytest_memeval.contract import Event, Fact, Query
 from pytest_memeval.errors import EngineError
 
+if TYPE_CHECKING:
+    from pytest_memeval.models.client import Models
+    from pytest_memeval.settings.gateway import Replay
+
 
 class Tab:
     """The player tells it of each call to the engine, and the gateway of each call to a model."""
 
-    def __init__(self, case: str = "", run: int = 1, take: int = 0, *, counts: bool = True) -> None:
+    def __init__(
+        self,
+        case: str = "",
+        run: int = 1,
+        take: int = 0,
+        models: Callable[[], Models] | None = None,
+        replay: Replay = "auto",
+        *,
+        counts: bool = True,
+    ) -> None:
         self.case = case
         self.run = run
         # 0 for the play that is published, and from 1 for those that confirm it.
         self.take = take
+        # Those of the run that is playing.
+        self.models = models
+        self.replay = replay
         self._counts = counts
         self._lock = threading.Lock()
         self._operation = ""

@@ -23,6 +23,7 @@ def conditions(
         "top_k": suite.top_k,
         "budget": suite.budget,
         "profile": settings.get("profile") if suite.kind == "benchmark" else None,
+        "padding": settings.get("padding", "events") if suite.kind == "lifecycle" else None,
         "suites": {suite.name: settings.get("suites", {}).get(suite.name, {})},
         "answer": answer,
         "judge": models.get("judge"),

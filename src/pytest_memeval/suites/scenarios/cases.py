@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from hashlib import sha256
 
-from pytest_memeval.cases.case import Case, Probe
+from pytest_memeval.cases.case import Case, Probe, Step
 from pytest_memeval.cases.suite import CaseRef, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.expectations import probes_of
-from pytest_memeval.suites.scenarios.padding import padded, with_exports
+from pytest_memeval.suites.scenarios.padding import filler_of, padded, with_exports
 from pytest_memeval.suites.scenarios.reader import (
     Entry,
     ScenarioError,
@@ -31,6 +31,9 @@ VOCABULARIES = builtin_suites_folder() / "lifecycle" / "vocabularies.yaml"
 # Noise is written only when a case is played, so a hash cannot see it. Raise this with any
 # change to how it is written.
 _NOISE_VERSION = 1
+
+# A case's steps, and the ids of its padding.
+_Filled = tuple[tuple[Step, ...], frozenset[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,16 +77,15 @@ def case_ref(entry: Entry, variant: Variant, request: SuiteRequest) -> CaseRef:
 def _case(entry: Entry, variant: Variant, request: SuiteRequest) -> Case:
     _, probes, filled = _outline(entry, variant, request)
     try:
-        return Case(
-            id=variant.id, steps=tuple(steps_of(filled())), probes=probes, scorer=ScenarioScorer()
-        )
+        steps, padding = filled()
     except ScenarioError as error:
         raise InputError(f"{entry.where('vocabularies')}: {error}") from None
+    return Case(id=variant.id, steps=steps, probes=probes, scorer=ScenarioScorer(), padding=padding)
 
 
 def _outline(
     entry: Entry, variant: Variant, request: SuiteRequest
-) -> tuple[list[Beat], tuple[Probe, ...], Callable[[], Iterable[Beat]]]:
+) -> tuple[list[Beat], tuple[Probe, ...], Callable[[], _Filled]]:
     """The case without the text of its noise, its probes, and a way to fill that text in."""
     seed = _seed(variant, request)
     vocabularies = {**builtin_vocabularies(), **entry.vocabularies}
@@ -97,9 +99,11 @@ def _outline(
     except ScenarioError as error:
         raise InputError(f"{entry.where(*error.place)}: {error}") from None
 
-    def filled() -> Iterable[Beat]:
+    def filled() -> _Filled:
         noise = Draw(f"{seed}/noise", request.split, vocabularies, draw.taken)
-        return with_noise(beats, noise, variant.track, timeline.ids)
+        whole = list(with_noise(beats, noise, variant.track, timeline.ids))
+        sought = {value for p in probes for check in _checks(p).each for value in check.present}
+        return tuple(steps_of(whole)), filler_of(beats, whole, timeline.floods, sought)
 
     return beats, probes, filled
 

@@ -1,5 +1,6 @@
 """What is added to a scenario's own steps: padding, and exports for diagnosis."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -42,6 +43,22 @@ def padded(
     blocks = max(1, FACTOR - sum(isinstance(b, Noise) and b.tokens > 0 for b in early))
     leads[0] = replace(leads[0], items=blocks * top_k, tokens=blocks * budget)
     return _enlarged([*leads, *body], extra) if extra else [*leads, *body]
+
+
+def filler_of(
+    beats: Sequence[Beat], filled: Sequence[Beat], floods: Sequence[Event], sought: Collection[str]
+) -> frozenset[str]:
+    """The ids of the noise, and of floods that no probe looks for.
+
+    Near misses are left out: an extractor that takes one for the real thing is at fault.
+    """
+    own = {beat.id for beat in beats if isinstance(beat, Event)}
+    near = {text for beat in beats if isinstance(beat, Noise) for text in beat.near}
+    events = (beat for beat in filled if isinstance(beat, Event))
+    noise = (event.id for event in events if event.id not in own and event.text not in near)
+    words = {word for value in sought for word in re.findall(r"\w+", value.casefold())}
+    unsought = (e.id for e in floods if words.isdisjoint(re.findall(r"\w+", e.text.casefold())))
+    return frozenset([*noise, *unsought])
 
 
 def with_exports(beats: Sequence[Beat]) -> Iterator[Beat]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import TypeGuard
 
 from pytest_memeval.cases.case import (
     Ask,
@@ -25,6 +26,7 @@ from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.text import one_line
 from pytest_memeval.times import Duration
 
+_FLOOD = 50
 START = datetime(2023, 3, 6, 9, tzinfo=UTC)
 DEFAULT_SCOPE = Scope(user="sam")
 MOST_ITEMS = 200_000
@@ -60,6 +62,8 @@ class Timeline:
     # A step's id -> what it told. That is several things if it names a list of values.
     named: dict[str, list[Event | Fact]] = field(default_factory=dict)
     ids: set[str] = field(default_factory=set)
+    # The events of each statement that floods the memory with plain talk.
+    floods: list[Event] = field(default_factory=list)
     clock: datetime = START
     _session: str | None = None
     _counts: Counter[object] = field(default_factory=Counter)
@@ -140,6 +144,8 @@ class Timeline:
                 told.append(self._event(step, id, text, round))
         if step.id:
             self.named[step.id] = told
+        if len(told) >= _FLOOD and getattr(step, "session", None) is None:
+            self.floods += (event for event in told if _is_plain_talk(event))
         return told
 
     def _event(self, step: spec.EventKeys, id: str, text: str, round: int) -> Event:
@@ -252,3 +258,12 @@ class Timeline:
         self._counts[what] += by
         if self._counts[what] > limit:
             raise ScenarioError(f"the scenario passes the limit of {limit:,} {what}. Split it.")
+
+
+def _is_plain_talk(told: Event | Fact) -> TypeGuard[Event]:
+    """A fact can say all that such an event does."""
+    return isinstance(told, Event) and (told.role, told.source, told.speaker) == (
+        "user",
+        "chat",
+        None,
+    )
