@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_memeval.adapters.reference import Reference
-from pytest_memeval.shrink.search import reductions
+from pytest_memeval.reductions import reductions
 from pytest_memeval.suites.scenarios.scoring.diagnosis import CAUSES
 from tests.api import engines
 from tests.shrink.support import shrunk_failures

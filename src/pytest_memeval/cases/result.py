@@ -57,6 +57,29 @@ class Quote:
     words: Annotated[str, Field(description="Those that say so. Empty if none qualifies it.")] = ""
 
 
+class Finding(Record):
+    """A fault, as the shortest timeline that shows it."""
+
+    name: str = Field(description="Its cause, then what it takes. The same under any seed.")
+    outcome: Literal["failed", "undecided"] = "failed"
+    reason: str
+    story: list[Moment] = Field(default_factory=list, description="The last step shows it.")
+    expected: str | None = None
+    evidence: list[Retrieved] = Field(default_factory=list)
+    scenario: str | None = Field(None, description="The story, as the text of a scenario file.")
+
+    def as_score(self) -> "Score":
+        return Score(
+            outcome=self.outcome,
+            reason=self.reason,
+            cause=self.name.partition(".")[0],
+            told=self.story[:-1],
+            asked=self.story[-1] if self.story else None,
+            expected=self.expected,
+            evidence=self.evidence,
+        )
+
+
 class Score(Record):
     """What scoring makes of one probe."""
 
@@ -70,6 +93,9 @@ class Score(Record):
     expected: str | None = None
     evidence: list[Retrieved] = Field(default_factory=list)
     quote: Quote | None = None
+    findings: tuple[Finding, ...] = Field(
+        (), description="The explorer's. A report has their stories in its own `findings`."
+    )
     settled: bool = Field(False, description="The rules left it undecided, and the judge decided.")
     skipped: bool = Field(False, description="pytest skipped it, so the engine was never asked.")
     replays: tuple[Outcome, ...] = Field(

@@ -70,6 +70,9 @@ class Suite:
     whole: bool = False
     # Whether the user wrote its scenarios. A new one that fails then has no excuse.
     own: bool = False
+    # Whether its failures come as named findings. Baselines and waivers then know those, under any
+    # seed and options, in place of its probes.
+    has_findings: bool = False
     # The tag that a sample is stratified by. Without one, it is the axis.
     stratum: str | None = None
     # Metric name, or a pattern with "*" -> whose formula it follows: "ours" or a protocol.

@@ -29,9 +29,10 @@ class Aliases:
     def scope(self, scope: Scope) -> Scope:
         # The name stays as a suffix: scenarios test scopes that differ only in case or length.
         if scope not in self._scopes:
-            self._scopes[scope] = Scope(
-                user=f"u{self._prefix}-{scope.user}", workspace=f"w{self._prefix}-{scope.workspace}"
-            )
+            # "=NAME" is passed on bare, for engines that take "default" or a joined id amiss.
+            is_bare = scope.workspace.startswith("=") and len(scope.workspace) > 1
+            workspace = scope.workspace[1:] if is_bare else f"w{self._prefix}-{scope.workspace}"
+            self._scopes[scope] = Scope(user=f"u{self._prefix}-{scope.user}", workspace=workspace)
         return self._scopes[scope]
 
     def events(self, events: Iterable[Event]) -> list[Event]:

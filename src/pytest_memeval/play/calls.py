@@ -1,6 +1,7 @@
 """Calling an adapter's methods, sync or async, against the clock."""
 
 import inspect
+import re
 import sysconfig
 import traceback
 from collections.abc import AsyncIterable, Callable, Iterator, Sequence
@@ -21,6 +22,12 @@ from pytest_memeval.text import encodable, one_line, printable, shorten
 _OUR_FOLDER = str(Path(__file__).parent.parent)
 _MOST_FRAMES = 6
 _MOST_MESSAGE_CHARACTERS = 4000
+
+# As `describe_error` words it, here or behind the wire; or a failure that a remote engine reports.
+_RAISED = re.compile(
+    r"(?:The engine failed at `\w+`: )?\w+\(\) raised (?!Refused|Unsupported)\w+"
+    r"|The engine failed at `\w+`"
+)
 
 # (engine, method) pairs that this process has called before.
 _warm: set[tuple[str, str]] = set()
@@ -145,6 +152,11 @@ def describe_error(what: str, error: BaseException) -> str:
     summary = one_line(message, 200)
     rest = "" if summary == message else message
     return "\n".join(filter(None, [f"{what} raised {summary}", _own_frames(error), rest]))
+
+
+def kind_raised(error: str | None) -> str | None:
+    """The call and the exception, if the engine raised. None if it hung or broke the contract."""
+    return found[0] if (found := _RAISED.match(error or "")) else None
 
 
 async def _gathered(items: AsyncIterable[object]) -> list[object]:

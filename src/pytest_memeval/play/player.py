@@ -26,7 +26,7 @@ from pytest_memeval.errors import EngineError
 from pytest_memeval.models.gateway.gateway import running_up
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
-from pytest_memeval.play.calls import Caller
+from pytest_memeval.play.calls import Caller, kind_raised
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
 from pytest_memeval.play.evidence import checked, listed, within_budget
 from pytest_memeval.play.padding import Padding
@@ -81,6 +81,7 @@ class Player:
         self.recording = Recording(capabilities=capabilities_of(adapter), uncut=options.uncut)
         self._options = options
         self._caller = Caller(adapter, options.engine, self.recording, options.time_limit)
+        self._adapter, self._case_id = adapter, case_id
         self._aliases = Aliases(case_id)
         self._tab = options.tab(case_id)
         self._padding: Padding | None = None
@@ -100,7 +101,8 @@ class Player:
                     yield
                     self._tab.check(finished=True)
                     after = self._usage()
-                    self.recording.usage = {k: v - before.get(k, 0) for k, v in after.items()}
+                    usage = self.recording.usage
+                    usage |= {k: usage.get(k, 0) + v - before.get(k, 0) for k, v in after.items()}
                     self.recording.metadata = redact_data(self._mapping("metadata"))
                 except BaseException:
                     with suppress(EngineError):
@@ -112,6 +114,13 @@ class Player:
                 raise
             finally:
                 self.recording.bill = self._tab.bill()
+
+    def start_over(self) -> None:
+        """For another session, under new names. Timings, usage and the bill go on adding up."""
+        options = self._options
+        self._caller = Caller(self._adapter, options.engine, self.recording, options.time_limit)
+        self._aliases, self._left_out, self._restored = Aliases(self._case_id), {}, {}
+        self.recording.replies, self.recording.refusals, self.recording.error = {}, {}, None
 
     def pad_with(self, ids: Collection[str]) -> None:
         if ids and self._options.writes_padding and self._can("write"):
@@ -178,6 +187,11 @@ class Player:
             self._call(method, *arguments)
         except (Refused, Unsupported) as declined:
             self._note_declined(method, declined, step)
+        except EngineError as error:
+            # Half an emoji is not valid Unicode, so to raise at it is one way of refusing it.
+            if not (step and _is_invalid(step) and kind_raised(str(error))):
+                raise
+            self._note_declined(method, Refused(str(error).partition("\n")[0]), step)
 
     def _together(self, together: Together) -> None:
         calls = [self._call_for(step) for step in together.steps]
@@ -305,6 +319,11 @@ class Player:
             for key, value in self._mapping("usage").items()
             if isinstance(value, int | float) and isfinite(value)
         }
+
+
+def _is_invalid(step: Ingest | Write) -> bool:
+    told = step.events if isinstance(step, Ingest) else (step.fact,)
+    return any(encodable(one.text) != one.text for one in told)
 
 
 def _storable(text: str) -> str:

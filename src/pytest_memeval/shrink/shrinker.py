@@ -16,11 +16,11 @@ from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import write_atomic
 from pytest_memeval.redact import redact_known
+from pytest_memeval.reductions import reductions
 from pytest_memeval.run.plan import digest
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.shrink.pieces import Draft, draft_of
 from pytest_memeval.shrink.replays import OutOfReplays, Replays, reference_passes
-from pytest_memeval.shrink.search import reductions
 from pytest_memeval.shrink.timeline import timeline
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.files import load_files

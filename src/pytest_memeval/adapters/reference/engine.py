@@ -22,8 +22,11 @@ class Reference:
         # The log stands for the disk. The index is made from it, and a restart makes it again.
         self.log: dict[Scope, dict[str, Event | Fact]] = defaultdict(dict)
         self.index: dict[Scope, dict[str, list[Memory]]] = defaultdict(dict)
+        # What each erased fact replaced, so that its chain holds without it.
+        self._gaps: dict[Scope, dict[str, str]] = defaultdict(dict)
 
     def reset(self) -> None:
+        self._gaps.clear()
         self.log.clear()
         self.index.clear()
 
@@ -89,11 +92,14 @@ class Reference:
 
     def erase(self, scope: Scope, ids: Sequence[str]) -> None:
         for id in ids:
-            self.log[scope].pop(id, None)
+            told = self.log[scope].pop(id, None)
+            if isinstance(told, Fact) and told.supersedes:
+                self._gaps[scope][id] = told.supersedes
             self.index[scope].pop(id, None)
 
     def memories(self, scope: Scope) -> list[Memory]:
-        return [memory for memories in self.index[scope].values() for memory in memories]
+        found = [memory for memories in self.index[scope].values() for memory in memories]
+        return [self._bridged(memory) for memory in found] if self._gaps.get(scope) else found
 
     def view(self, memories: Sequence[Memory], time: datetime) -> View:
         return View(memories, time)
@@ -106,6 +112,20 @@ class Reference:
         found.sort(key=lambda memory: len(memory.sense.terms))
         linked = (links for links in chains(question, view.memories) if all(map(view.holds, links)))
         return found or next(linked, [])
+
+    def _bridged(self, memory: Memory) -> Memory:
+        """A correction of what is erased replaces what that had replaced."""
+        fact = memory.origin
+        if not isinstance(fact, Fact):
+            return memory
+        gaps, target = self._gaps.get(fact.scope, {}), fact.supersedes
+        for _ in gaps:
+            if target not in gaps or target in self.log[fact.scope]:
+                break
+            target = gaps[target]
+        if target == fact.supersedes:
+            return memory
+        return replace(memory, origin=replace(fact, supersedes=target))
 
     def _reindex(self, scope: Scope) -> None:
         self.index[scope] = {id: memories_of(told) for id, told in self.log[scope].items()}

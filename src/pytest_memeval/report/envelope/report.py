@@ -5,7 +5,7 @@ from typing import Any, Final, Literal
 
 from pydantic import Field
 
-from pytest_memeval.cases.result import ModelUse, Outcome, Record, Result
+from pytest_memeval.cases.result import Finding, ModelUse, Outcome, Record, Result
 from pytest_memeval.report.envelope.gate import Gate
 
 SCHEMA_VERSION: Final = 2
@@ -189,6 +189,15 @@ class Flaky(Row):
     outcomes: list[Outcome] = Field(description="In the order of the runs.")
 
 
+class Group(Finding, Row):
+    """One fault that the explorer found, however often it did."""
+
+    count: int = Field(description="How many probes showed it.")
+    example: str = Field(description="The id of the probe that this story is from.")
+    excuse: str | None = Field(None, description="Why it does not fail the run, if it does not.")
+    file: str | None = Field(None, description="Where its scenario was saved.")
+
+
 class CaseError(Row):
     """Why a case could not be played."""
 
@@ -217,6 +226,7 @@ class Report(Record):
     model_use: list[ModelUse]
     flaky: list[Flaky]
     errors: list[CaseError]
+    findings: list[Group] = Field(default_factory=list)
     probes: list[Result]
 
     def __repr__(self) -> str:

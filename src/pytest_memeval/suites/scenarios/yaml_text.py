@@ -19,6 +19,7 @@ MOST_CHARACTERS = 2 * MOST_BYTES
 
 _TOO_DEEP = f"nested more than {MOST_LEVELS} levels deep. Flatten it"
 _HASH = re.compile(r"[ \t]+#[^\s#]")
+_HALF = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -61,10 +62,17 @@ def line_of(tree: object, place: Sequence[str | int]) -> int:
     return line
 
 
+def _paired(text: str) -> str:
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
 class _Tree:
     def __init__(self, path: Path, text: str) -> None:
         self._path = path
-        self._events: Iterator[Any] = yaml.parse(text, Loader=_LOADER)
+        # libyaml refuses the escape for half an emoji, and so also a whole one as JSON writes it.
+        self._has_halves = bool(_HALF.search(text))
+        loader = yaml.BaseLoader if self._has_halves else _LOADER
+        self._events: Iterator[Any] = yaml.parse(text, Loader=loader)
         self._lines = re.split("[\n\x85\u2028\u2029]", text)
         self._anchors: dict[str, tuple[object, int, int]] = {}
         self._nodes = self._characters = 0
@@ -90,7 +98,8 @@ class _Tree:
         if isinstance(event, yaml.ScalarEvent):
             self._count(event, 1, len(event.value))
             self._check_not_cut(event)
-            node = event.value if event.value or event.style else None
+            value = _paired(event.value) if self._has_halves else event.value
+            node = value if value or event.style else None
         else:
             self._count(event, 1, 0)
             is_list = isinstance(event, yaml.SequenceStartEvent)
