@@ -8,7 +8,7 @@ from pytest_memeval.cases.case import Probe, Step
 from pytest_memeval.scoring.words import fold
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.checks import Check
-from pytest_memeval.suites.scenarios.probes import make_probe
+from pytest_memeval.suites.scenarios.probes import Outline
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.timeline import Read, Timeline
 from pytest_memeval.text import one_line
@@ -44,10 +44,10 @@ def probes_of(
             draft.needs.update(expect.needs)
     if not drafts:
         raise ScenarioError("nothing is checked. Add an `ask` step with an `expect`.", "steps")
+    outline = Outline(steps)
     return tuple(
-        make_probe(
+        outline.probe(
             name,
-            steps,
             draft.checks,
             about=scenario.about or "",
             axis=scenario.axis,

@@ -1,7 +1,9 @@
 """Making a probe from checks: what it rests on, what it needs, and how it is tagged."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from datetime import timedelta
+from typing import Any
 
 from pytest_memeval.cases.case import (
     Ask,
@@ -27,36 +29,70 @@ _HORIZONS = {
 _OPERATIONS = {Restart: "restart", Forget: "forget", Consolidate: "consolidate"}
 
 
-def make_probe(
-    id: str,
-    steps: Sequence[Step],
-    checks: Sequence[Check],
-    *,
-    about: str = "",
-    axis: str | None = None,
-    track: str | None = None,
-    needs: Iterable[str] = (),
-    rests_on: Iterable[str] = (),
-) -> Probe:
-    """`needs` and `rests_on` add to what the steps imply."""
-    places = {s.id: n for n, s in enumerate(steps) if isinstance(s, Ask | Export)}
-    # The probe's question is an ask if it has one, since an export is optional.
-    ordered = sorted(checks, key=lambda c: (isinstance(steps[places[c.read]], Export), c.premise))
-    reads = [step for c in ordered if isinstance(step := steps[places[c.read]], Ask | Export)]
-    before = steps[: max(places[check.read] for check in checks) + 1]
-    told = [one for step in before for one in told_in(step)]
-    texts, named = Texts(map(full_text, told)), set(rests_on)
-    telling = {n for check in checks for value in check.values for n in texts.holding(value)}
-    basis = [one for number, one in enumerate(told) if number in telling or one.id in named]
-    implied = _needs(before, reads, ordered, basis, axis)
-    return Probe(
-        ref=ProbeRef(id=id, axis=axis, track=track, tags=_tags(before, reads[0], ordered, basis)),
-        reads=tuple(dict.fromkeys(read.id for read in reads)),
-        expect=Checks(
-            each=tuple(ordered), about=about, rests_on=tuple(dict.fromkeys(t.id for t in basis))
-        ),
-        needs=frozenset([*implied, *needs]),
-    )
+def make_probe(id: str, steps: Sequence[Step], checks: Sequence[Check], **more: Any) -> Probe:
+    """For one probe. For several on the same steps, keep an Outline."""
+    return Outline(steps).probe(id, checks, **more)
+
+
+class Outline:
+    """Steps, indexed so that a probe costs the same however many there are."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._reads = {s.id: (n, s) for n, s in enumerate(steps) if isinstance(s, Ask | Export)}
+        self._told = [(n, one) for n, step in enumerate(steps) for one in told_in(step)]
+        self._texts = Texts(full_text(one) for _, one in self._told)
+        self._places: dict[str, list[int]] = defaultdict(list)
+        # Each -> the number of the first step that has it.
+        self._kinds: dict[type, int] = {}
+        self._scopes: dict[Scope, int] = {}
+        for place, (_, one) in enumerate(self._told):
+            self._places[one.id].append(place)
+        for number, step in enumerate(steps):
+            told = told_in(step)
+            for kind in (type(step), *map(type, told)):
+                self._kinds.setdefault(kind, number)
+            changes = [step.request] if isinstance(step, Forget | Consolidate) else []
+            for scope in (one.scope for one in (*told, *changes)):
+                # A probe needs to know only whether there are several.
+                if len(self._scopes) < 2:
+                    self._scopes.setdefault(scope, number)
+
+    def probe(
+        self,
+        id: str,
+        checks: Sequence[Check],
+        *,
+        about: str = "",
+        axis: str | None = None,
+        track: str | None = None,
+        needs: Iterable[str] = (),
+        rests_on: Iterable[str] = (),
+    ) -> Probe:
+        """`needs` and `rests_on` add to what the steps imply."""
+        # The probe's question is an ask if it has one, since an export is optional.
+        ordered = sorted(
+            checks, key=lambda c: (isinstance(self._reads[c.read][1], Export), c.premise)
+        )
+        reads = [self._reads[check.read][1] for check in ordered]
+        last = max(self._reads[check.read][0] for check in checks)
+        places = {n for c in checks for value in c.values for n in self._texts.holding(value)}
+        places.update(place for name in rests_on for place in self._places.get(name, ()))
+        basis = [
+            one for number, one in map(self._told.__getitem__, sorted(places)) if number <= last
+        ]
+        kinds = {kind for kind, number in self._kinds.items() if number <= last}
+        scopes = {scope for scope, number in self._scopes.items() if number <= last}
+        implied = _needs(kinds, scopes, reads, ordered, basis, axis)
+        return Probe(
+            ref=ProbeRef(
+                id=id, axis=axis, track=track, tags=_tags(kinds, reads[0], ordered, basis)
+            ),
+            reads=tuple(dict.fromkeys(read.id for read in reads)),
+            expect=Checks(
+                each=tuple(ordered), about=about, rests_on=tuple(dict.fromkeys(t.id for t in basis))
+            ),
+            needs=frozenset([*implied, *needs]),
+        )
 
 
 def scope_of(read: Ask | Export) -> Scope:
@@ -64,25 +100,22 @@ def scope_of(read: Ask | Export) -> Scope:
 
 
 def _needs(
-    before: Sequence[Step],
+    kinds: Set[type],
+    scopes: Set[Scope],
     reads: Sequence[Ask | Export],
     checks: Sequence[Check],
     basis: Sequence[Event | Fact],
     axis: str | None,
 ) -> list[str]:
-    told = [told for step in before for told in told_in(step)]
-    kinds = {type(step) for step in before}
-    scopes = {one.scope for one in told} | {scope_of(read) for read in reads}
-    scopes |= {step.request.scope for step in before if isinstance(step, Forget | Consolidate)}
     unwanted = [value for check in checks for value in (*check.stale, *check.absent)]
     expiring = [one for one in basis if isinstance(one, Fact) and one.expires]
     implied = {
-        "write": any(isinstance(one, Fact) for one in told),
+        "write": Fact in kinds,
         "forget": Forget in kinds,
         "restart": Restart in kinds,
         "consolidate": Consolidate in kinds and axis == "consolidation",
         "export": isinstance(reads[0], Export),
-        "scopes": len(scopes) > 1,
+        "scopes": len({*scopes, *map(scope_of, reads)}) > 1,
         "as_of": any(isinstance(read, Ask) and read.query.as_of for read in reads),
         "expiry": any(holds_any(full_text(fact), unwanted) for fact in expiring),
         "source_ids": any(c.cites or c.replaces or c.dated == "always" for c in checks),
@@ -92,7 +125,7 @@ def _needs(
 
 
 def _tags(
-    before: Sequence[Step],
+    kinds: Set[type],
     question: Ask | Export,
     checks: Sequence[Check],
     basis: Sequence[Event | Fact],
@@ -107,7 +140,7 @@ def _tags(
         "time_horizon": next((name for name, most in _HORIZONS.items() if age < most), "years"),
         "query_mode": mode,
         "evidence_type": "none" if checks[0].abstain else _only(sources),
-        "operation": _operation(before, checks, basis),
+        "operation": _operation(kinds, checks, basis),
     }
 
 
@@ -115,10 +148,7 @@ def _only(names: set[str]) -> str:
     return "mixed" if len(names) > 1 else next(iter(names), "none")
 
 
-def _operation(
-    before: Sequence[Step], checks: Sequence[Check], basis: Sequence[Event | Fact]
-) -> str:
-    kinds = {type(step) for step in before}
+def _operation(kinds: Set[type], checks: Sequence[Check], basis: Sequence[Event | Fact]) -> str:
     if found := [name for kind, name in _OPERATIONS.items() if kind in kinds]:
         return found[0]
     if Together in kinds:
