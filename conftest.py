@@ -43,9 +43,10 @@ def engine_environment():
 
 @pytest.fixture
 def pytester(pytester):
-    """A run in its own process starts in half the time without these. `-p NAME` brings one back."""
-    blocked = [f"-pno:{name}" for name in ("anyio", "hypothesispytest", "pytest_cov")]
-    pytester.runpytest_subprocess = partial(pytester.runpytest_subprocess, *blocked)
+    """A process or a worker starts in half the time without these. `-p NAME` brings one back."""
+    unused = ("-pno:hypothesispytest", "-pno:pytest_cov")
+    pytester.runpytest_inprocess = partial(pytester.runpytest_inprocess, *unused)
+    pytester.runpytest_subprocess = partial(pytester.runpytest_subprocess, *unused, "-pno:anyio")
     return pytester
 
 

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
 PROJECT = Path(__file__).parent / "project"
 OTHER_PLUGINS = ["-p", "no:randomly", "-p", "no:asyncio"]
+# For a process that a test starts itself.
+PYTEST = [sys.executable, "-m", "pytest", *OTHER_PLUGINS]
+PYTEST += ["-pno:anyio", "-pno:hypothesispytest", "-pno:pytest_cov"]
 TINY = ["--memeval-sut=myengine", "--memeval-suite=tiny"]
 
 # What the engine makes of the suite `tiny`.

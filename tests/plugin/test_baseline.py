@@ -2,11 +2,10 @@
 
 import shlex
 import subprocess
-import sys
 
 import pytest
 
-from tests.plugin.repo import OTHER_PLUGINS, OUTCOMES, SUITE_HOOK, TINY, flat
+from tests.plugin.repo import OUTCOMES, PYTEST, SUITE_HOOK, TINY, flat
 
 USERS_SNAPSHOT = "def test_own(snapshot):\n    assert snapshot == 'mine'\n"
 
@@ -70,7 +69,7 @@ def test_an_error_is_never_recorded(repo, baseline, monkeypatch):
 
 @pytest.mark.slow
 def test_updates_with_workers_and_at_the_same_time(repo, baseline):
-    command = [sys.executable, "-m", "pytest", *OTHER_PLUGINS, *TINY, "--snapshot-update"]
+    command = [*PYTEST, *TINY, "--snapshot-update"]
     parts = [["-m", "correction", "-n2"], ["-m", "decay"], ["-m", "abstention or forgetting"]]
     runs = [subprocess.Popen([*command, *part], stdout=subprocess.DEVNULL) for part in parts]
     assert [run.wait(300) for run in runs] == [0, 0, 0]

@@ -3,14 +3,14 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
-from tests.plugin.repo import OTHER_PLUGINS, OUTCOMES, TINY, flat
+from tests.plugin.repo import OUTCOMES, PLAYED_ONCE, PYTEST, TINY, flat
 
 REST = {"My dentist is Quillon.": 1, "My cat is called Pellam.": 1}
 
@@ -78,7 +78,7 @@ def pytest_runtest_setup(item):
         resource.setrlimit(resource.RLIMIT_FSIZE, (size + 100, resource.RLIM_INFINITY))
 """,
     )
-    command = [sys.executable, "-m", "pytest", *OTHER_PLUGINS, *TINY, "-p", "limit"]
+    command = [*PYTEST, *TINY, "-p", "limit"]
     run = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert run.returncode != 0
     assert "checkpoint.jsonl: cannot be written" in " ".join(run.stdout.split())
@@ -128,8 +128,32 @@ def checkpointed(repo):
     return {f"Key {name[1:]} is V{name[1:]}." for name in played - errored}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(50))
+def test_a_checkpoint_that_ends_anywhere_resumes(repo):
+    """All that a kill can leave: any number of whole lines, and then none, some or all of one."""
+    repo.tiny("memeval", "--memeval-against=none")
+    unbroken = figures(repo.report())
+    [path] = repo.path.glob(".memeval/*/checkpoint.jsonl")
+    header, *lines = path.read_text().splitlines(keepends=True)
+    for count, line in enumerate(lines):
+        for rest in ("", line[: len(line) // 2], line[:-1]):
+            shutil.rmtree(repo.path / ".memeval")
+            repo.write(path, "".join([header, *lines[:count], rest]))
+            repo.tiny("memeval", "--memeval-against=none", "--memeval-resume")
+            kept = [*lines[:count], rest] if rest == line[:-1] else lines[:count]
+            played = {text for text in PLAYED_ONCE if not any(holds(one, text) for one in kept)}
+            assert repo.plays() == dict.fromkeys(played, 1)
+            assert figures(repo.report()) == unbroken
+
+
+def holds(line, told):
+    return json.loads(line)["engine"] == "myengine" and told in line
+
+
+# The first six kill each kind of process twice, and resume with and without workers.
+SEEDS = [pytest.param(n, marks=pytest.mark.slow if n < 6 else pytest.mark.heavy) for n in range(50)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_kill_at_any_moment_loses_nothing_and_counts_nothing_twice(repo, seed):
     chance = random.Random(seed)
     workers, victim = [(0, "controller"), (2, "controller"), (2, "worker")][seed % 3]
@@ -139,7 +163,7 @@ def test_a_kill_at_any_moment_loses_nothing_and_counts_nothing_twice(repo, seed)
     unbroken, every_case = figures(repo.report()), set(repo.plays())
     assert len(every_case) == CASES
     pids = repo.write("pids.log", "")
-    command = [sys.executable, "-m", "pytest", *OTHER_PLUGINS, *MANY, f"-n{workers}"]
+    command = [*PYTEST, *MANY, f"-n{workers}"]
     run = subprocess.Popen(
         command,
         stdout=subprocess.DEVNULL,
@@ -151,7 +175,7 @@ def test_a_kill_at_any_moment_loses_nothing_and_counts_nothing_twice(repo, seed)
     while len(pids.read_text().split()) < started and run.poll() is None:
         time.sleep(0.002)
     time.sleep(chance.uniform(0, 0.06))
-    with_workers = chance.choice([0, 0, 0, 2])
+    with_workers = 2 if seed % 4 == 1 else 0
     stop(run, run.pid if victim == "controller" else int(pids.read_text().split()[-1]))
 
     kept = checkpointed(repo)
@@ -174,7 +198,7 @@ def stop(run, victim):
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_ctrl_c(repo, monkeypatch, workers):
-    command = [sys.executable, "-m", "pytest", *OTHER_PLUGINS, *TINY, f"-n{workers}"]
+    command = [*PYTEST, *TINY, f"-n{workers}"]
     run = subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
