@@ -1,6 +1,7 @@
 """A blocking client of an MCP server. The SDK runs on a thread of its own."""
 
 import os
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, asynccontextmanager
@@ -25,6 +26,7 @@ from pytest_memeval.text import one_line, printable
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_TO_CLOSE = 10
+_SECONDS_TO_GATHER = 0.05
 _STDERR_BYTES = 1500
 _MOST_PAGES_OF_TOOLS = 100
 
@@ -49,6 +51,8 @@ class Connection:
         self._stack = ExitStack()
         self._log = self._stack.enter_context(TemporaryFile("a+b"))  # noqa: SIM115
         self._status: int | None = None
+        self._thread = threading.current_thread()
+        self._sending_at = 0.0
         self.is_sound = True
         try:
             self._open(self._pipes(store, folder) if address.command else self._http())
@@ -56,8 +60,11 @@ class Connection:
             self.close()
             raise
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        result = self._ask(tool, partial(self._session.call_tool, tool, arguments))
+    def call(self, tool: str, arguments: dict[str, Any], *, writes: bool = False) -> Reply:
+        request = partial(self._session.call_tool, tool, arguments)
+        if writes and threading.current_thread() is not self._thread:
+            request = partial(self._with_the_others, request)
+        result = self._ask(tool, request)
         parts = (block.get("resource", block) for block in result.get("content", ()))
         blocks = [part["text"] for part in parts if "text" in part]
         return Reply(bool(result.get("isError")), blocks, result.get("structuredContent"))
@@ -94,6 +101,13 @@ class Connection:
             if not listed.get("nextCursor"):
                 break
             page = self._sdk.types.PaginatedRequestParams(cursor=listed["nextCursor"])
+
+    async def _with_the_others(self, request: Callable[[], Awaitable[Any]]) -> Any:
+        """Threads start one by one, so writes that are meant to overlap might not."""
+        self._sending_at = anyio.current_time() + _SECONDS_TO_GATHER
+        while anyio.current_time() < self._sending_at:
+            await anyio.sleep_until(self._sending_at)
+        return await request()
 
     def _ask(
         self, what: str, request: Callable[[], Awaitable[Any]], limit: float | None = None

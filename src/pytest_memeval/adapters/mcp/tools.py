@@ -46,7 +46,8 @@ class Tools:
 
     def send(self, call: Call, values: Values) -> Reply | None:
         """None if the server says that there is no such thing."""
-        reply = self.connection.call(call.tool, filled(call.arguments, values))
+        arguments = filled(call.arguments, values)
+        reply = self.connection.call(call.tool, arguments, writes=isinstance(call, Store))
         if _starts(reply, call.empty):
             return None
         if isinstance(call, Store) and _starts(reply, call.refused):
