@@ -5,7 +5,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 # The environments that tests with the mark `engine` need.
-ENGINES = shisad memrank mem0 hotmemory langgraph rag openai1 openai2
+ENGINES = shisad memrank mem0 hotmemory langgraph adk mcp rag openai1 openai2
 
 .PHONY: demo test lint test-slow engines test-engines test-all test-heavy results speed faults
 
@@ -37,10 +37,12 @@ test-all: engines
 
 test-heavy: $(VENV)/ready
 	tests/environments/install hindsight everos memos a_mem memoryos llama
+	tests/environments/install autogen prme minilm mcp_memory_service
 	pytest -m heavy
 
 results: $(VENV)/ready
 	tests/environments/install minilm mem0 hotmemory langgraph memos hindsight shisad
+	tests/environments/install adk autogen prme mcp mcp_memory_service
 	python -m benchmarks.results
 
 speed: $(VENV)/ready

@@ -31,8 +31,13 @@ SUITES = {
     "locomo": ["--memeval-suite=locomo:full", *([f"--memeval-data={LOCOMO}"] * LOCOMO.exists())],
 }
 # These run inside pytest's process, so pytest runs in their environment.
-IN_PROCESS = ["mem0", "memos", "langgraph", "hotmemory"]
-ENGINES = ["none", "bm25", "rag_raw", *IN_PROCESS, "hindsight", "shisad"]
+IN_PROCESS = ["mem0", "memos", "langgraph", "hotmemory", "adk", "autogen", "prme"]
+# Presets of the engine `mcp`: the settings of each, and the environment that holds its server.
+MCP = {
+    "server-memory": (servers.server_memory, "mcp"),
+    "mcp-memory-service": (servers.mcp_memory_service, "mcp_memory_service"),
+}
+ENGINES = ["none", "bm25", "rag_raw", *IN_PROCESS, "hindsight", "shisad", *MCP]
 
 
 @contextmanager
@@ -61,7 +66,10 @@ def settings_of(engine, embedder_url, folder, stack):
             "config.embedding_api_key": "unused",
             "config.embedding_model_id": MODEL,
         }
-    if engine in ("none", "bm25"):
+    if engine in MCP:
+        settings = MCP[engine][0](ENVIRONMENTS / MCP[engine][1])
+        return {f"env.{name}": text for name, text in settings.pop("env", {}).items()} | settings
+    if engine in ("none", "bm25", "adk"):
         return {}
     model = {"embedder.model": MODEL, "embedder.base_url": embedder_url}
     if engine == "rag_raw":
@@ -72,18 +80,21 @@ def settings_of(engine, embedder_url, folder, stack):
 
 def measure(engine, suite, settings, work):
     """Runs pytest as a user would, and gives the report."""
-    lines = [f"engines.{engine}.{key} = {json.dumps(value)}" for key, value in settings.items()]
+    sut = "mcp" if engine in MCP else engine
+    variables = servers.prme_variables(ENVIRONMENTS / engine) if engine == "prme" else {}
+    lines = [f"engines.{sut}.{key} = {json.dumps(value)}" for key, value in settings.items()]
     # The embedding server has a cache of its own, which all engines share.
     (work / "memeval.toml").write_text("\n".join(["models.cache = false", *lines, ""]))
     (work / "pytest.ini").write_text("[pytest]\n")
     path, log = work / "report.json", work / "pytest.log"
     path.unlink(missing_ok=True)
     python = ENVIRONMENTS / engine / "bin/python" if engine in IN_PROCESS else sys.executable
-    options = [f"--memeval-sut={engine}", *SUITES[suite], f"--memeval-report={path}"]
+    options = [f"--memeval-sut={sut}", *SUITES[suite], f"--memeval-report={path}"]
     with open(log, "wb") as output:
         subprocess.run(
             [python, "-m", "pytest", "memeval", "-q", "-p", "no:randomly", *options],
             cwd=work,
+            env={**os.environ, **variables},
             stdout=output,
             stderr=subprocess.STDOUT,
         )

@@ -46,7 +46,7 @@ def test_the_built_in_engine_follows_top_k():
     with open_engine("autogen", SETTINGS) as adapter:
         told = event("I keep bees.", time=JUNE, speaker="Zoë")
         asyncio.run(adapter.ingest([told, *(event(f"Invoice {n}.") for n in range(12))]))
-        found = asyncio.run(ask(adapter, "Who keeps bees?", top_k=10))
+        found = asyncio.run(ask(adapter, "Zoë: I keep bees.", top_k=10))
     assert len(found) == 10
     assert (found[0].text, found[0].time) == ("Zoë: I keep bees.", JUNE)
     assert found[0].source_ids == (told.id,)

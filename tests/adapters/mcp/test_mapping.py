@@ -38,9 +38,7 @@ def test_conforms(mapping, can):
     with opened(mapping) as adapter:
         assert capabilities_of(adapter) == {"metadata", *can.split()}
         report = evaluate(adapter, "conformance")
-    # The server does not rank.
-    failed = [p.id for p in report.probes if p.outcome in ("failed", "errored")]
-    assert failed == ["X"]
+    assert {probe.outcome for probe in report.probes} == {"passed", "unsupported"}
     assert sum(p.outcome == "passed" for p in report.probes) >= 9
     assert report.engines[0].metadata["version"] == "notes 1.2"
 

@@ -1,7 +1,7 @@
 """Any memory service of Google's Agent Development Kit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any, get_args
@@ -12,8 +12,9 @@ from pytest_memeval.adapters.opening import EngineRequest
 from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Role, Scope
 from pytest_memeval.tables import Table, read_table
 
-# These return each event under its own id. Another service says so in `features`.
-_KEEP_IDS = ("InMemoryMemoryService", "SqliteMemoryService")
+_ADK, _SQLITE = "google.adk", "SqliteMemoryService"
+# These return each event with its id. Another service says so in `features`.
+_KEEP_IDS = ("InMemoryMemoryService", _SQLITE)
 
 
 class Adk:
@@ -30,9 +31,11 @@ class Adk:
         self._told: dict[Scope, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
         self._takes_events = self._implements("add_events_to_memory")
         self.features = {"scopes", *getattr(service, "features", ())}
-        if is_one_of(service, "google.adk", _KEEP_IDS):
+        if is_one_of(service, _ADK, _KEEP_IDS):
             self.features |= {"source_ids", "concurrent"}
-        self._deletes = "source_ids" in self.features and self._implements("delete_memory")
+        # SQLite's entries have ids of their own, which are what a delete would need.
+        by_our_ids = "source_ids" in self.features and not is_one_of(service, _ADK, [_SQLITE])
+        self._deletes = by_our_ids and self._implements("delete_memory")
         if self._deletes:
             self.forget = self._forget
         if self._implements("add_memory"):
@@ -64,10 +67,7 @@ class Adk:
             return []
         found = await self._service.search_memory(**self._names(query.scope), query=query.text)
         sessions = self._told[query.scope].values()
-        return [
-            _evidence(entry, is_ours=any(entry.id in session for session in sessions))
-            for entry in found.memories[: query.top_k]
-        ]
+        return [_evidence(entry, sessions) for entry in found.memories[: query.top_k]]
 
     def metadata(self) -> dict[str, object]:
         emulated = [self._HOW_IT_RESETS]
@@ -125,18 +125,19 @@ class Adk:
         return self._types.Content(role=role, parts=[self._types.Part(text=text)])
 
 
-def _evidence(entry: Any, *, is_ours: bool) -> Evidence:
+def _evidence(entry: Any, sessions: Iterable[Container[str]]) -> Evidence:
     text = " ".join(part.text for part in entry.content.parts or () if part.text)
     if entry.author and entry.author not in get_args(Role):
         text = f"{entry.author}: {text}"
-    if not is_ours:
+    id = (entry.custom_metadata or {}).get("event_id", entry.id)
+    if not any(id in session for session in sessions):
         # Its time, if it has one, is when the service made it.
         return Evidence(text)
     time = None
     with suppress(TypeError, ValueError):
         # ADK writes local time, with no offset.
         time = datetime.fromisoformat(entry.timestamp).astimezone()
-    return Evidence(text, source_ids=(entry.id,), time=time)
+    return Evidence(text, source_ids=(id,), time=time)
 
 
 class _InMemory(Adk):

@@ -38,6 +38,8 @@ _MEMORY_SERVICE = {
         "MCP_MEMORY_BASE_DIR": "{store}",
         "MCP_MEMORY_SQLITE_PATH": "{store}/memory.db",
         "MCP_MEMORY_USE_ONNX": "1",
+        # Without its model it would rank by a hash of the text, and only log that.
+        "MCP_MEMORY_ALLOW_HASH_EMBEDDINGS": "0",
         "MCP_MDNS_ENABLED": "false",
         "MCP_HTTP_ENABLED": "false",
         "MCP_BACKUP_ENABLED": "false",
