@@ -8,9 +8,9 @@ from pathlib import Path
 
 PROJECT = Path(__file__).parent / "project"
 OTHER_PLUGINS = ["-p", "no:randomly", "-p", "no:asyncio"]
-# For a process that a test starts itself.
-PYTEST = [sys.executable, "-m", "pytest", *OTHER_PLUGINS]
-PYTEST += ["-pno:anyio", "-pno:hypothesispytest", "-pno:pytest_cov"]
+# For a process that a test starts itself, which starts in half the time without these.
+UNUSED_PLUGINS = ["anyio", "hypothesispytest", "pytest_cov"]
+PYTEST = [sys.executable, "-m", "pytest", *OTHER_PLUGINS, *(f"-pno:{n}" for n in UNUSED_PLUGINS)]
 TINY = ["--memeval-sut=myengine", "--memeval-suite=tiny"]
 
 # What the engine makes of the suite `tiny`.

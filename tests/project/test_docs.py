@@ -49,7 +49,7 @@ def test_examples_run(page, tmp_path):
     environment = {
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTEST_ADDOPTS": "-p no:randomly -p no:asyncio",
+        "PYTEST_ADDOPTS": "-pno:randomly -pno:asyncio -pno:hypothesispytest -pno:pytest_cov",
     }
     for name, content in examples(page):
         if name:

@@ -51,7 +51,7 @@ def install(tmp_path):
         python = tmp_path / "environment/bin/python"
         for command in (
             ["venv", "--python", sys.executable, python.parents[1]],
-            ["pip", "install", "--compile-bytecode", "--python", python, *requirements],
+            ["pip", "install", "--python", python, *requirements],
         ):
             subprocess.run([UV, *command], check=True, env=environment, cwd=tmp_path)
         return python
@@ -68,7 +68,8 @@ def test_the_wheel_holds_the_suites_and_no_data_set(wheel):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git", "lowest versions"])
-def test_the_main_job(source, checkout, wheel, install, pytester):
+def test_the_main_job(source, checkout, wheel, install, pytester, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     requirements = {
         "wheel": [wheel],
         "git": [f"git+{checkout.as_uri()}"],

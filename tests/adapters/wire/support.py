@@ -18,11 +18,12 @@ import pytest
 
 from pytest_memeval import Event, Fact, Query, Request, Scope, evaluate
 from tests.paths import ROOT
+from tests.plugin.repo import UNUSED_PLUGINS
 
 HERE = Path(__file__).parent
 ADAPTERS = HERE / "adapters.py"
 MEMEVAL = [sys.executable, "-m", "pytest_memeval"]
-PLUGINS_OFF = ["-p", "no:randomly", "-p", "no:asyncio"]
+PLUGINS_OFF = [f"-pno:{name}" for name in (*UNUSED_PLUGINS, "randomly", "asyncio")]
 
 ADA, BEN = Scope(user="ada"), Scope(user="ben")
 

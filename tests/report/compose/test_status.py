@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from pytest_memeval.suites.lifecycle import loader
 from tests.report.runs import report_of, results
 from tests.report.scratch import conversations
 
@@ -101,7 +102,9 @@ def test_only_an_install_from_a_wheel_is_final(talks, tmp_path, monkeypatch, pyt
     assert talks(FIVE, isolated=True).report["status"] == "final"
 
 
-@pytest.mark.slow
-def test_the_held_out_split_of_the_lifecycle_suite_can_be_final(scratch, installed):
+def test_the_held_out_split_of_the_lifecycle_suite_can_be_final(scratch, installed, monkeypatch):
+    # The status does not depend on how many scenarios there are.
+    few = [e for e in loader.builtin_scenarios() if e.scenario.smoke and not e.scenario.large][:5]
+    monkeypatch.setattr(loader, "builtin_scenarios", lambda: few)
     options = [FIVE, "--memeval-split=held_out", "--tb=no"]
     assert scratch.pytest("lifecycle:full", *options, engine="none").report["status"] == "final"
