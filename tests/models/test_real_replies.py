@@ -238,6 +238,8 @@ def test_cached_tokens_have_their_own_price(server, connect, meter):
     server.script = in_turn(said(usage=CHAT | CACHED))
     connect(model="gpt-4o-2024-08-06").chat("hello")
     assert meter.rows()[0]["cost"] == pytest.approx((20 * 2.5 + 80 * 1.25 + 5 * 10) / 1e6)
+    connect(prices={"scripted": {"input": 10, "cached_input": 1}}).chat("hello")
+    assert meter.rows()[1]["cost"] == pytest.approx((20 * 10 + 80) / 1e6)
 
 
 @pytest.mark.parametrize(

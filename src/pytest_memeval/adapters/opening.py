@@ -41,7 +41,10 @@ def settings_table(name: str) -> str:
 
 @contextmanager
 def open_engine(
-    name: str, options: Mapping[str, Any] | None = None, time_limit: float | None = None
+    name: str,
+    options: Mapping[str, Any] | None = None,
+    time_limit: float | None = None,
+    gateway: Gateway | None = None,
 ) -> Iterator[object]:
     path = opener_path(name)
     if path is None:
@@ -50,7 +53,7 @@ def open_engine(
     opener: EngineOpener = getattr(import_module(f"pytest_memeval.adapters.{module}"), function)
     with (
         TemporaryDirectory(prefix="memeval-", ignore_cleanup_errors=True) as scratch,
-        _gateway(Path(scratch)) as gateway,
+        nullcontext(gateway) if gateway else _gateway(Path(scratch)) as gateway,
     ):
         request = EngineRequest(
             name=name,

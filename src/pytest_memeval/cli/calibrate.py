@@ -10,6 +10,7 @@ from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.models.bill import dollars
 from pytest_memeval.models.calls import Load
 from pytest_memeval.models.client import Meter, ModelError, Models
+from pytest_memeval.models.prices import require_price
 from pytest_memeval.run.estimate import price
 from pytest_memeval.scoring.answers.calibration import KINDS, Trial, trials
 from pytest_memeval.scoring.answers.judge import Judge
@@ -75,6 +76,7 @@ def _introduction(settings: Settings, examples: list[Trial]) -> str:
     load = Load()
     for trial in examples:
         load.add(trial.gold.judging_load(trial.question, "phrase", prompts), 1)
+    require_price(model, settings.models.prices, settings.max_cost)
     cost = price(settings, model, load)
     if cost and cost > settings.max_cost:
         raise InputError(

@@ -7,16 +7,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from math import inf
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pytest_memeval.adapters.bridges import bridged
 from pytest_memeval.adapters.catalog import BUILTIN_ENGINES
-from pytest_memeval.adapters.opening import open_engine
 from pytest_memeval.adapters.wire.clients import Clients, OpenAdapter
 from pytest_memeval.adapters.wire.protocol import is_loopback
 from pytest_memeval.adapters.wire.serve_http import Server
 from pytest_memeval.adapters.wire.serve_stdio import serve_stdio, take_over_stdio
+from pytest_memeval.adapters.wire.service import Metered
 from pytest_memeval.adapters.wire.target import built, find_target, is_factory
 from pytest_memeval.errors import InputError
 from pytest_memeval.play.capabilities import check_adapter
@@ -113,11 +115,20 @@ def _users_own(found: Any, target: str) -> Iterator[object]:
 def _builtin(name: str) -> Iterator[object]:
     with ExitStack() as stack:
         try:
+            from pytest_memeval.adapters.opening import open_engine
+            from pytest_memeval.adapters.wire.account import Account
+            from pytest_memeval.models.gateway.gateway import Gateway
             from pytest_memeval.settings.load import load_settings
 
             settings = load_settings(Path.cwd(), engine_tables=[name])
-            opened = open_engine(name, settings.engines.get(name), settings.timeout or None)
-            adapter = stack.enter_context(opened)
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix="memeval-")))
+            # The limit and the prices come with the client's first request.
+            gateway = Gateway.for_run(settings.model_copy(update={"max_cost": inf}), folder)
+            stack.enter_context(closing(gateway))
+            options, seconds = settings.engines.get(name), settings.timeout or None
+            adapter = stack.enter_context(open_engine(name, options, seconds, gateway))
+            if gateway.configured:
+                adapter = Metered(adapter, Account(gateway, settings.max_cost))
         except ModuleNotFoundError as error:
             raise InputError(
                 f"The built-in engine {name} needs {error.name}. "

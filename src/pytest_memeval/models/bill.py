@@ -13,6 +13,7 @@ from pytest_memeval.errors import StopRun
 from pytest_memeval.models.meter import Meter, Use
 
 _POLL_SECONDS = 0.005
+_ROUNDING = 1e-9
 
 
 class CostLimit(StopRun):
@@ -30,11 +31,15 @@ class Bill:
         self._read_to = 0
         self._meter = Meter()
         self._total = 0.0
+        # Dollars of the same run that are on another bill.
+        self.elsewhere = 0.0
+        # What this process has billed for engines, less what they have said that they spent.
+        self._unreported = 0.0
 
     def spent(self) -> float:
         """The dollars of the calls whose price is known."""
         self._catch_up()
-        return self._total
+        return self._total + self.elsewhere
 
     def meter(self) -> Meter:
         self._catch_up()
@@ -49,7 +54,16 @@ class Bill:
                 "--memeval-max-cost."
             )
 
+    def add_reported(self, cost: float) -> None:
+        """What an engine's own `usage()` says, as far as its calls are not on the bill yet."""
+        if (missing := cost - self._unreported) > _ROUNDING:
+            self.add(Use(arm="sut", role="engine", model="reported", cost=missing))
+        self._unreported -= cost
+
     def add(self, use: Use) -> None:
+        if use.role not in ("reader", "judge"):
+            with self._writing:
+                self._unreported += use.cost or 0
         lock = FileLock(self._path.with_suffix(".lock"))
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)

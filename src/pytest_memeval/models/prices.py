@@ -9,9 +9,7 @@ from typing import Any
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.access import address_of, is_local
 from pytest_memeval.models.bill import dollars
-from pytest_memeval.settings.models import ModelSettings, Price
-
-DEFAULT_MAX_COST = 50
+from pytest_memeval.settings.models import DEFAULT_MAX_COST, ModelSettings, Price
 
 
 def cost_of(
@@ -24,7 +22,11 @@ def cost_of(
 ) -> float | None:
     """US dollars for one call, or None if the model's price is unknown. See `Tokens`."""
     if price := overrides.get(model.model):
-        return (input_tokens * price.input + output_tokens * price.output) / 1e6
+        read = price.input if price.cached_input is None else price.cached_input
+        write = price.input if price.cache_write is None else price.cache_write
+        fresh = input_tokens - cached - cache_written
+        prompt = fresh * price.input + cached * read + cache_written * write
+        return (prompt + output_tokens * price.output) / 1e6
     from genai_prices import Usage, calc_price
 
     usage = Usage(

@@ -80,7 +80,9 @@ def assign(values: dict[str, Any], assignment: str, option: str = "--memeval-set
 
 def _key_parts(key: str) -> list[str]:
     """The names of metrics and of models have dots of their own."""
-    if priced := re.fullmatch(r"""models\.prices\.["']?(.+?)["']?\.(input|output)""", key):
+    if priced := re.fullmatch(
+        r"""models\.prices\.["']?(.+?)["']?\.(cached_input|cache_write|input|output)""", key
+    ):
         return ["models", "prices", *priced.groups()]
     return key.split(".", 1 if key.startswith(("fail_under.", "fail_over.")) else -1)
 

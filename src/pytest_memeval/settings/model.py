@@ -7,7 +7,12 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from pytest_memeval.redact import redact_data
 from pytest_memeval.settings.gateway import GatewaySettings, Replay
-from pytest_memeval.settings.models import AnswerSettings, JudgeSettings, ModelsSettings
+from pytest_memeval.settings.models import (
+    DEFAULT_MAX_COST,
+    AnswerSettings,
+    JudgeSettings,
+    ModelsSettings,
+)
 from pytest_memeval.settings.variables import Place, as_written, is_private
 from pytest_memeval.settings.waivers import Waiver
 from pytest_memeval.tables import Keyword, Table
@@ -58,7 +63,7 @@ class Settings(Table):
 
     # Limits.
     timeout: float = Field(600, ge=0)
-    max_cost: float = Field(50, ge=0)
+    max_cost: float = Field(DEFAULT_MAX_COST, ge=0)
     shrink_replays: int = Field(100, ge=10, le=10_000)
 
     # Gates.

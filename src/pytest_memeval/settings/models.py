@@ -18,6 +18,8 @@ from pytest_memeval.tables import Keyword, Table, as_keyword
 
 Control = Literal["no_context", "gold_evidence", "full_transcript"]
 
+DEFAULT_MAX_COST = 50
+
 
 def _as_keywords(value: object) -> object:
     items = value.split(",") if isinstance(value, str) else value
@@ -145,6 +147,9 @@ class Price(Table):
 
     input: float = Field(ge=0)
     output: float = Field(0, ge=0)
+    # For the tokens that a server reads from its prompt cache, and writes to it. Default: `input`.
+    cached_input: float | None = Field(None, ge=0)
+    cache_write: float | None = Field(None, ge=0)
 
 
 class ModelsSettings(Table):

@@ -126,3 +126,4 @@ def test_refused_writes_and_a_changing_version_are_warned_of():
     warnings = {w.code: w.message for w in build_report(facts_of(probes), cases).warnings}
     assert warnings["writes_refused"] == "lifecycle: mine declined 2 writes."
     assert warnings["engine_changed"].endswith("0, 1.")
+    assert "engine_changed" in build_report(facts_of(probes), cases).status_reasons

@@ -22,6 +22,7 @@ from pytest_memeval.adapters.wire.remote import RemoteAdapter
 from pytest_memeval.adapters.wire.web import Response, Web, refuse_workers
 from pytest_memeval.contract import Refused, Unsupported
 from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.models.gateway.gateway import Gateway
 from pytest_memeval.redact import redact
 from pytest_memeval.tables import Table, read_table
 from pytest_memeval.text import printable
@@ -112,13 +113,13 @@ def open_http(request: EngineRequest) -> Iterator[object]:
         closing(HttpLink(web, settings.start_timeout)) as link,
     ):
         try:
-            adapter = _shake_hands(link, web, settings.start_timeout)
+            adapter = _shake_hands(link, web, settings.start_timeout, request.gateway)
         except EngineError as error:
             raise InputError(printable(redact(str(error)))) from None
         yield adapter
 
 
-def _shake_hands(link: HttpLink, web: Web, start_limit: float) -> object:
+def _shake_hands(link: HttpLink, web: Web, start_limit: float, gateway: Gateway) -> object:
     try:
         link.revive()
     except _NotOurs as error:
@@ -134,4 +135,4 @@ def _shake_hands(link: HttpLink, web: Web, start_limit: float) -> object:
             raise Malformed(f"a message without `{EXTENSION}`, which HTTP needs")
         if not offer.parallel:
             refuse_workers(f"{web.shown} is not `parallel` (in `memeval serve`, --parallel)")
-        return RemoteAdapter(link, offer)
+    return RemoteAdapter(link, offer, gateway)

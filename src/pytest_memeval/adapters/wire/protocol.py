@@ -49,6 +49,9 @@ ARGUMENTS: dict[str, tuple[str, Any]] = {
 UNSUPPORTED = "unsupported_capability"
 REFUSED = "refused"
 NO_SESSION = "session_not_initialized"
+# Only from an engine that is `metered`. They end the run.
+COST_LIMIT = "cost_limit"
+BAD_SETTINGS = "bad_settings"
 
 # How long an engine may take over its first `hello`, unless the settings say otherwise.
 START_SECONDS = 60
@@ -63,6 +66,31 @@ class Offer:
     features: Sequence[str] = ()
     # Whether a server keeps its clients apart, so that one's reset spares the others.
     parallel: bool = False
+    # Whether it takes an Allowance with each request, and says what it Paid.
+    metered: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allowance:
+    """What the run may spend on models, and has spent, in dollars."""
+
+    limit: float | None = None
+    spent: float = 0
+    # The run's [models.prices].
+    prices: dict | None = None  # type: ignore[type-arg]
+    # The number of the repeat, and of the confirming play. Each has cached replies of its own.
+    run: int = 1
+    take: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paid:
+    """The model calls since the last reply."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)

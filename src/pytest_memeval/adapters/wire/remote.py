@@ -6,9 +6,12 @@ from functools import partial
 from itertools import count
 from typing import Any, Protocol
 
+from pytest_memeval.adapters.wire.account import allowance_of, bill_paid
 from pytest_memeval.adapters.wire.codec import Message, decode, encode, take
 from pytest_memeval.adapters.wire.protocol import (
     ARGUMENTS,
+    BAD_SETTINGS,
+    COST_LIMIT,
     EXTENSION,
     REFUSED,
     UNSUPPORTED,
@@ -26,7 +29,9 @@ from pytest_memeval.contract import (
     Scope,
     Unsupported,
 )
-from pytest_memeval.errors import EngineError
+from pytest_memeval.errors import EngineError, InputError, StopRun
+from pytest_memeval.models.gateway.gateway import Gateway
+from pytest_memeval.text import printable
 
 
 class Link(Protocol):
@@ -43,7 +48,10 @@ class Link(Protocol):
 class RemoteAdapter:
     """Has just the methods and features that the engine offers."""
 
-    def __init__(self, link: Link, offer: Offer, without: Collection[str] = ()) -> None:
+    def __init__(
+        self, link: Link, offer: Offer, gateway: Gateway, without: Collection[str] = ()
+    ) -> None:
+        self._gateway = gateway if offer.metered else None
         self._link = link
         self._numbers = count(1)
         self._identity = identity_of(link.hello_ack)
@@ -57,6 +65,9 @@ class RemoteAdapter:
                     setattr(self, method, None)
             elif not hasattr(self, method):
                 setattr(self, method, partial(self._call, method))
+        if offer.metered:
+            # A limit that cannot be held is one error, before any case.
+            self.reset()
 
     def reset(self) -> None:
         self._link.revive()
@@ -82,8 +93,12 @@ class RemoteAdapter:
         op = f"{EXTENSION}.{method}"
         if method in ARGUMENTS:
             fields[ARGUMENTS[method][0]] = encode(argument)
+        if self._gateway:
+            fields["allowance"] = allowance_of(self._gateway)
         with self._link.guarded(op):
             reply = self._link.exchange({"op": op, "id": next(self._numbers), **fields})
+            if self._gateway:
+                bill_paid(self._gateway, reply)
             failure = failure_of(reply)
             if failure is None:
                 return read_result(method, reply)
@@ -91,6 +106,9 @@ class RemoteAdapter:
             raise Unsupported(failure.message)
         if failure.code == REFUSED:
             raise Refused(failure.message)
+        if self._gateway and failure.code in (COST_LIMIT, BAD_SETTINGS):
+            ending = StopRun if failure.code == COST_LIMIT else InputError
+            raise ending(printable(failure.message))
         raise self._link.error(f"The engine failed at `{op}`: {failure.message or failure.code}")
 
 

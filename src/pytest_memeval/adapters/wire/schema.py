@@ -12,8 +12,10 @@ from pytest_memeval.adapters.wire.protocol import (
     METHODS,
     REFUSED,
     UNSUPPORTED,
+    Allowance,
     Failure,
     Offer,
+    Paid,
 )
 from pytest_memeval.contract import (
     CONTRACT_VERSION,
@@ -39,7 +41,7 @@ _PLAIN: dict[Any, Schema] = {
 
 
 def wire_schema() -> Schema:
-    records = (Scope, Event, Fact, Query, Request, Evidence, Offer, Failure)
+    records = (Scope, Event, Fact, Query, Request, Evidence, Offer, Allowance, Paid, Failure)
     definitions = {kind.__name__: _record(kind) for kind in records}
     definitions["Offer"]["properties"] |= {
         "version": {"const": CONTRACT_VERSION},
@@ -83,7 +85,7 @@ def _call(method: str) -> Schema:
     if method == "reset":
         about = "Each scope that this client has written to since its last reset."
         required["scopes"] = {**_of(Sequence[Scope]), "description": about}
-    return _request(f"{EXTENSION}.{method}", required)
+    return _request(f"{EXTENSION}.{method}", required, {"allowance": _of(Allowance)})
 
 
 def _request(op: str, required: Schema, optional: Schema | None = None) -> Schema:
@@ -114,13 +116,13 @@ def _success() -> Schema:
         "answer, to abstain, and every other method": {"type": "null"},
     }
     result = {"anyOf": [{"title": title, **schema} for title, schema in results.items()]}
-    return _object({"id": _of(int), "ok": {"const": True}}, {"result": result})
+    return _object({"id": _of(int), "ok": {"const": True}}, {"result": result, "paid": _of(Paid)})
 
 
 def _failure() -> Schema:
     about = f"`{UNSUPPORTED}` skips probes, `{REFUSED}` declines a write, any other is a fault."
     error = {**_of(Failure), "description": about}
-    return _object({"ok": {"const": False}, "error": error}, {"id": _of(int)})
+    return _object({"ok": {"const": False}, "error": error}, {"id": _of(int), "paid": _of(Paid)})
 
 
 def _record(kind: Any) -> Schema:

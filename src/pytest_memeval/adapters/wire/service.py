@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import AsyncIterable, Awaitable, Mapping
 from threading import Event, Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_memeval.adapters.wire.codec import (
     MOST_MESSAGE_BYTES,
@@ -19,6 +19,8 @@ from pytest_memeval.adapters.wire.codec import (
 from pytest_memeval.adapters.wire.protocol import (
     ARGUMENTS,
     B2,
+    BAD_SETTINGS,
+    COST_LIMIT,
     EXTENSION,
     METHODS,
     REFUSED,
@@ -26,20 +28,31 @@ from pytest_memeval.adapters.wire.protocol import (
     Offer,
 )
 from pytest_memeval.contract import CONTRACT_VERSION, FEATURES, Refused, Unsupported
-from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.play.capabilities import capabilities_of
 from pytest_memeval.play.evidence import checked, listed
 from pytest_memeval.redact import redact, redact_data
 
+if TYPE_CHECKING:
+    from pytest_memeval.adapters.wire.account import Account
+
 MALFORMED = "malformed_input"
 FAILED = "operation_failed"
+
+
+class Metered(NamedTuple):
+    """An adapter whose model calls are held to the client's cost limit."""
+
+    adapter: object
+    account: "Account"
 
 
 class Service:
     """Serves one adapter to one client."""
 
     def __init__(self, adapter: object, *, parallel: bool = False) -> None:
+        adapter, self._account = adapter if isinstance(adapter, Metered) else (adapter, None)
         self._adapter = adapter
         capabilities = capabilities_of(adapter)
         self._offer = Offer(
@@ -47,6 +60,7 @@ class Service:
             methods=[m for m in METHODS if callable(getattr(adapter, m, None))],
             features=[feature for feature in FEATURES if feature in capabilities],
             parallel=parallel,
+            metered=self._account is not None,
         )
         self._loop = asyncio.new_event_loop()
         self._loop_thread = Thread(target=self._loop.run_forever, name="memeval-loop", daemon=True)
@@ -71,9 +85,10 @@ class Service:
 
     def reply(self, message: Message) -> Message:
         try:
-            return self._reply(message)
+            reply = self._reply(message)
         except Malformed as problem:
             return failure(message, MALFORMED, f"The client sent {problem}.")
+        return reply | self._account.paid() if self._account and "id" in reply else reply
 
     def _reply(self, message: Message) -> Message:
         op = take(message, "op", str)
@@ -90,13 +105,20 @@ class Service:
         if method not in self._offer.methods:
             return failure(message, UNSUPPORTED, f"The adapter has no {method}().")
         arguments = [take(message, *ARGUMENTS[method])] if method in ARGUMENTS else []
+        if self._account:
+            try:
+                self._account.begin(message)
+            except InputError as error:
+                return failure(message, BAD_SETTINGS, str(error))
         return self._outcome(
             message, method, [list(*arguments)] if method == "ingest" else arguments
         )
 
     def _outcome(self, message: Message, method: str, arguments: list[object]) -> Message:
         try:
-            result = _as_json(method, self._finish(getattr(self._adapter, method)(*arguments)))
+            result = self._result(method, arguments)
+        except StopRun as stop:
+            return failure(message, COST_LIMIT if self._account else FAILED, str(stop))
         except Unsupported as declined:
             return failure(message, UNSUPPORTED, str(declined))
         except Refused as declined:
@@ -108,6 +130,13 @@ class Service:
         except BaseException as error:
             return failure(message, FAILED, describe_error(f"{method}()", error))
         return {**_echo(message), "ok": True, "result": result}
+
+    def _result(self, method: str, arguments: list[object]) -> Any:
+        try:
+            return _as_json(method, self._finish(getattr(self._adapter, method)(*arguments)))
+        finally:
+            if self._account:
+                self._account.check()
 
     def _finish(self, reply: object) -> object:
         if not isinstance(reply, Awaitable | AsyncIterable):

@@ -14,6 +14,7 @@ from pytest_memeval.adapters.wire.pipe import Launch, Pipe
 from pytest_memeval.adapters.wire.protocol import START_SECONDS, offer_of
 from pytest_memeval.adapters.wire.remote import RemoteAdapter
 from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.models.gateway.gateway import Gateway
 from pytest_memeval.redact import redact, redact_data
 from pytest_memeval.tables import Table, read_table
 from pytest_memeval.text import one_line, printable
@@ -59,18 +60,18 @@ def open_command(
     )
     with closing(Pipe(launch)) as pipe:
         try:
-            adapter = _shake_hands(pipe, settings)
+            adapter = _shake_hands(pipe, settings, request.gateway)
         except EngineError as error:
             raise InputError(printable(redact(f"{request.name} did not start. {error}"))) from None
         yield adapter
 
 
-def _shake_hands(pipe: Pipe, settings: StdioSettings) -> object:
+def _shake_hands(pipe: Pipe, settings: StdioSettings, gateway: Gateway) -> object:
     pipe.revive()
     with pipe.guarded("hello"):
         # The engine would go on with its defaults, and the figures would have the wrong label.
         if rejected := pipe.hello_ack.get("config_overrides_rejected"):
             raise pipe.error(f"The engine rejected its `config`: {one_line(str(rejected), 300)}")
-        if offer := offer_of(pipe.hello_ack):
-            return RemoteAdapter(pipe, offer, settings.without)
-        return B2Adapter(pipe, settings.without, redact_data(settings.config))
+        if not (offer := offer_of(pipe.hello_ack)):
+            return B2Adapter(pipe, settings.without, redact_data(settings.config))
+    return RemoteAdapter(pipe, offer, gateway, settings.without)

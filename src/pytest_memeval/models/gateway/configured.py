@@ -13,7 +13,7 @@ from pytest_memeval.models.gateway.exchange import CHAT, EMBEDDINGS, Answer, Cal
 from pytest_memeval.models.gateway.gateway import Gateway
 from pytest_memeval.models.gateway.request import leaves
 from pytest_memeval.models.meter import Meter, Use
-from pytest_memeval.models.prices import cost_of
+from pytest_memeval.models.prices import cost_of, require_price
 from pytest_memeval.models.usage import Tokens
 from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.text import count_tokens
@@ -35,6 +35,13 @@ class Configured:
     meter: Meter
     # Raises ValueError for a reply that must not be recorded.
     check: Callable[[str], object] = field(default=str)
+
+    def __post_init__(self) -> None:
+        if self.settings and self.gateway.replay != "only":
+            models = self.gateway.models()
+            require_price(self.settings, models.settings.prices, models.max_cost)
+        if self.settings and self.settings not in self.gateway.configured:
+            self.gateway.configured.append(self.settings)
 
     def chat(self, prompt: str) -> str:
         reply = self._direct(CHAT, {"messages": [{"role": "user", "content": prompt}]})

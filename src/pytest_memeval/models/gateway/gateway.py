@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pytest_memeval.models.gateway.relay import Relay
     from pytest_memeval.models.gateway.server import Server
     from pytest_memeval.settings.model import Settings
+    from pytest_memeval.settings.models import ModelSettings
 
 # Tells a child that its calls are recorded here already.
 BEHIND_GATEWAY = "MEMEVAL_BEHIND_GATEWAY"
@@ -39,6 +40,8 @@ class Gateway:
     ) -> None:
         self.api_key = f"memeval-{b32encode(os.urandom(20)).decode()}"
         self.replay = replay
+        # The models that built-in engines name in their own tables.
+        self.configured: list[ModelSettings] = []
         self._models = models
         self._settings = settings
         self._run_id = run_id or os.urandom(8).hex()
