@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-# The operation of the calls that --memeval-confirm adds. They are paid for, and in no rate.
+# The operation of the calls of a later play of a case. They are paid for, and in no rate.
 CONFIRMING = "confirm"
 READS = ("query", "answer", "export")
 
@@ -21,6 +21,10 @@ class Amounts(BaseModel):
     )
     spent: float | None = Field(0.0, description="US dollars that this run paid.")
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
     def plus(self, other: "Amounts") -> Self:
         pairs = {name: (getattr(self, name), getattr(other, name)) for name in Amounts.model_fields}
         # A sum with a part missing would understate the bill.
@@ -36,7 +40,14 @@ class BillLine(Amounts):
 class CaseBill(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
-    # Events ingested, and facts written.
-    writes: int
+    # How many were ingested, written and asked.
+    events: int
+    facts: int
     queries: int
     lines: list[BillLine]
+
+    def with_confirming(self, later: "CaseBill | None") -> Self:
+        lines = (
+            [x.model_copy(update={"operation": CONFIRMING}) for x in later.lines] if later else []
+        )
+        return self.model_copy(update={"lines": [*self.lines, *lines]})

@@ -23,6 +23,7 @@ from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.runs import REPORT_NAME
 from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
+from pytest_memeval.run.engine_estimate import estimate_engines, remember_bills
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
 from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
@@ -88,16 +89,24 @@ class Controller:
         """Note which probes are to run, and refuse if their models would cost too much."""
         plan = self._state.plan
         self._selected = list(self._state.node_ids.select(node_ids).values())
-        if self._checkpoint and may_call_models(plan.settings):
-            from pytest_memeval.run.estimate import check_cost
+        if plan.settings.replay == "only" or not (
+            self._checkpoint or self._config.option.collectonly
+        ):
+            return
+        done = {key for key, case in self._state.resumed.items() if not case.error}
+        unplayed = [job for job in plan.with_controls(self._selected) if job.key not in done]
+        try:
+            self._terminal.say(estimate_engines(plan, unplayed, self._state.folder))
+            if may_call_models(plan.settings):
+                from pytest_memeval.run.estimate import check_cost
 
-            done = {key for key, case in self._state.resumed.items() if not case.error}
-            unplayed = [job for job in plan.with_controls(self._selected) if job.key not in done]
-            try:
                 self._terminal.say(check_cost(plan.settings, unplayed, self._state.folder))
-            except InputError as error:
-                self._state.usage_error = str(error)
-                self._raise_usage_error()
+        except InputError as error:
+            if self._checkpoint is None:
+                self._terminal.say(redact(str(error)))
+                return
+            self._state.usage_error = str(error)
+            self._raise_usage_error()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -161,7 +170,7 @@ class Controller:
         if checkpoint is None:
             return
         cases, settings = self._ledger.cases(), self._state.plan.settings
-        has_gates = bool(settings.fail_under or settings.compare)
+        has_gates = bool(settings.fail_under or settings.fail_over or settings.compare)
         if self._state.usage_error or not (cases or self._selected or has_gates):
             checkpoint.close(finished=False, discard=self._is_new and not cases)
             if (option := typed(self._config, *GATES)) and not self._state.usage_error:
@@ -185,6 +194,7 @@ class Controller:
             from pytest_memeval.run.billing import with_lost_calls
 
             report.model_use = with_lost_calls(report.model_use, checkpoint.folder)
+        remember_bills(self._state.plan, self._state.plan.with_controls(self._selected), cases)
         written = self._write(report, checkpoint.folder)
         finished = written and not self._interrupted and _is_complete(self._selected, cases)
         checkpoint.close(finished=finished)

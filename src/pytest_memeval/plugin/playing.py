@@ -19,6 +19,7 @@ from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.report.render.failure import explain_error, explain_failure
+from pytest_memeval.run.confirm import confirmed
 from pytest_memeval.run.engines import Engine
 from pytest_memeval.run.runner import Runner
 
@@ -128,17 +129,28 @@ class Playing:
         jobs = [(engine, job), *plan.control_jobs(job)]
         stored = [self._stored(job) for _, job in jobs]
         cases = [
-            case or self._run(job, engine, request)
+            case or self._confirmed(job, engine, request)
             for case, (engine, job) in zip(stored, jobs, strict=True)
         ]
         return _as_play(cases, unsaved=[place for place, case in enumerate(stored) if case])
 
+    def _confirmed(self, job: Job, engine: Engine, request: pytest.FixtureRequest) -> CaseResult:
+        first = self._run(job, engine, request)
+        if not self._state.plan.settings.confirm:
+            return first
+        return confirmed(
+            first,
+            job,
+            self._state.excuses.baselines,
+            lambda job, take: self._run(job, engine, request, take),
+        )
+
     def _play_again(self, item: ProbeItem, first: Result, request: pytest.FixtureRequest) -> _Play:
         """The first try stays the result, here and in the checkpoint."""
         job = replace(self._jobs[item.job.key], probes=(item.probe,))
-        case = self._run(job, self._state.plan.engine(job.engine), request)
+        case = self._run(job, self._state.plan.engine(job.engine), request, len(first.replays) + 1)
         later = next(result for result in case.results if result.arm == SUT_ARM)
-        again = job.case_result([first.replayed(later)], model_use=case.model_use)
+        again = job.case_result([first.replayed(later)], model_use=case.model_use, bill=case.bill)
         return _as_play([again], unsaved=[0])
 
     def _stored(self, job: Job) -> CaseResult | None:
@@ -156,7 +168,9 @@ class Playing:
         hashes = {"case_hash": job.case.hash, "former_hash": job.case.former_hash}
         return case.model_copy(update={"results": [r.model_copy(update=hashes) for r in results]})
 
-    def _run(self, job: Job, engine: Engine, request: pytest.FixtureRequest) -> CaseResult:
+    def _run(
+        self, job: Job, engine: Engine, request: pytest.FixtureRequest, take: int = 0
+    ) -> CaseResult:
         fixture = self._state.fixtures[engine.name]
         try:
             adapter = self._state.adapter(engine, request)
@@ -171,12 +185,12 @@ class Playing:
             return job.case_result([job.result(probe, score) for probe in job.probes])
         except BaseException as error:
             return job.errored(describe_error(f"The fixture {fixture!r}", error))
-        return self._runner.run(job, adapter)
+        return (replace(self._runner, take=take) if take else self._runner).run(job, adapter)
 
     def _shrunk(
         self, result: Result, item: ProbeItem, request: pytest.FixtureRequest
     ) -> str | None:
-        if result.outcome != "failed" or self._excuse(result, item):
+        if result.outcome != "failed" or "passed" in result.replays or self._excuse(result, item):
             return None
         from pytest_memeval.shrink import shrink_failure
 

@@ -1,7 +1,9 @@
 """One final result per probe, however often its case was played."""
 
 from collections.abc import Iterable
+from functools import reduce
 
+from pytest_memeval.cases.bill import CaseBill
 from pytest_memeval.cases.job import JobKey
 from pytest_memeval.cases.result import CaseResult, Result, Retrieved
 
@@ -36,7 +38,9 @@ class Ledger:
         used = [case for play, case in plays.items() if play in final.values()]
         # A rerun of one probe brings only its result.
         fullest = max(used, key=lambda case: len(case.results))
-        return (fullest if fullest.capabilities else next(iter(plays.values()))).model_copy(
+        main = fullest if fullest.capabilities else next(iter(plays.values()))
+        later = [case.bill for case in plays.values() if case is not main]
+        return main.model_copy(
             update={
                 "results": [
                     result
@@ -47,6 +51,7 @@ class Ledger:
                 "error": next((case.error for case in used if case.error), None),
                 # Every call was paid for, whichever play counts.
                 "model_use": [use for case in plays.values() for use in case.model_use],
+                "bill": main.bill and reduce(CaseBill.with_confirming, later, main.bill),
             }
         )
 

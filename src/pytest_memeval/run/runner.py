@@ -32,7 +32,7 @@ ENGINES_WITH_MODELS = ("rag_raw", "rag_extracted")
 def may_call_models(settings: Settings) -> bool:
     """Whether a run needs an estimate. Cheap, since every run asks."""
     engines = any(name in settings.engines for name in ENGINES_WITH_MODELS)
-    return engines or uses_models(settings.answer, settings.judge)
+    return settings.replay != "only" and (engines or uses_models(settings.answer, settings.judge))
 
 
 @dataclass(frozen=True, kw_only=True)

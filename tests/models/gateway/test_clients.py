@@ -109,7 +109,7 @@ def test_the_list_of_models_is_replayed_and_free(run):
     for door in (run(), run("only")):
         with client_of(door, None) as client:
             assert [model.id for model in client.models.list()] == ["m"]
-        assert door.tab.bill() is None
+        assert door.tab.bill().lines == []
 
 
 def test_the_environment_is_enough_for_both_clients(run, monkeypatch):

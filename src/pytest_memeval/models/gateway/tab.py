@@ -40,7 +40,7 @@ class Tab:
         self._counts = counts
         self._lock = threading.Lock()
         self._operation = ""
-        self._writes = self._queries = 0
+        self._events = self._facts = self._queries = 0
         self._unread: list[Event | Fact | Query] = []
         self._told: set[object] = set()
         self._turns: dict[str, set[int]] = defaultdict(set)
@@ -55,10 +55,12 @@ class Tab:
         if isinstance(argument, Query):
             self._queries += method == "query"
             self._unread.append(argument)
-        elif isinstance(argument, Fact | list):
-            told = argument if isinstance(argument, list) else [argument]
-            self._writes += len(told)
-            self._unread += told
+        elif isinstance(argument, Fact):
+            self._facts += 1
+            self._unread.append(argument)
+        elif isinstance(argument, list):
+            self._events += len(argument)
+            self._unread += argument
 
     def was_told(self, meanings: Iterable[object]) -> bool:
         """Whether the case has spoken of this day, time or id."""
@@ -90,10 +92,10 @@ class Tab:
         with self._lock:
             self._lines[key] = self._lines[key].plus(line) if key in self._lines else line
 
-    def bill(self) -> CaseBill | None:
+    def bill(self) -> CaseBill:
         with self._lock:
             lines = [line for _, line in sorted(self._lines.items())]
-        return CaseBill(writes=self._writes, queries=self._queries, lines=lines) if lines else None
+        return CaseBill(events=self._events, facts=self._facts, queries=self._queries, lines=lines)
 
     @property
     def problem(self) -> Exception | None:

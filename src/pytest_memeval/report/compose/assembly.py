@@ -15,6 +15,7 @@ from pytest_memeval.report.gates.requested import configured_gates
 from pytest_memeval.report.gates.verdict import decide
 from pytest_memeval.report.statistics.axis_rates import axis_figures
 from pytest_memeval.report.statistics.costs import latency_rows, model_use_rows, usage_rows
+from pytest_memeval.report.statistics.engine_bill import engine_bill_rows
 from pytest_memeval.report.statistics.metrics import count_rows, measured_headline, metric_rows
 
 
@@ -51,7 +52,8 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
         latency=list(latency_rows(cases)),
         usage=list(usage_rows(cases, results)),
         model_use=list(model_use_rows(cases)),
-        flaky=list(_flaky(results)) if facts.settings.runs > 1 else [],
+        engine_bill=list(engine_bill_rows(cases)),
+        flaky=list(_flaky(results, facts.settings.runs)),
         errors=list(_errors(cases, facts.root)),
         probes=results,
     )
@@ -73,13 +75,14 @@ def _scrubbed(result: Result, root: Path) -> Result:
     return result.model_copy(update={"reason": scrub(result.reason, root)})
 
 
-def _flaky(results: Sequence[Result]) -> Iterator[Flaky]:
+def _flaky(results: Sequence[Result], runs: int) -> Iterator[Flaky]:
     for (suite, engine, arm, id), repeats in grouped(
-        results, lambda result: (*arm_key(result), result.id)
+        (r for r in results if runs > 1 or r.replays), lambda result: (*arm_key(result), result.id)
     ).items():
-        outcomes = [result.outcome for result in repeats]
+        outcomes = [outcome for result in repeats for outcome in (result.outcome, *result.replays)]
         if "passed" in outcomes and not set(outcomes).isdisjoint(UNMET):
-            yield Flaky(suite=suite, engine=engine, arm=arm, id=id, outcomes=outcomes)
+            rate = 1 - outcomes.count("passed") / len(outcomes)
+            yield Flaky(suite=suite, engine=engine, arm=arm, id=id, outcomes=outcomes, rate=rate)
 
 
 def _errors(cases: Sequence[CaseResult], root: Path) -> Iterator[CaseError]:

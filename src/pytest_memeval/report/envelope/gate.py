@@ -11,7 +11,7 @@ TURNED = "turned_from_pass_to_fail"
 
 
 class Gate(Record):
-    kind: Literal["baseline", "floor", "compare", "waiver"]
+    kind: Literal["baseline", "floor", "ceiling", "compare", "waiver"]
     name: str = Field(description="A baseline's file, an axis, a metric, or a waiver's `match`.")
     suite: str | None = None
     engine: str | None = None

@@ -5,6 +5,7 @@ from typing import Any, Final, Literal
 
 from pydantic import Field
 
+from pytest_memeval.cases.bill import Amounts
 from pytest_memeval.cases.result import Finding, ModelUse, Outcome, Record, Result
 from pytest_memeval.report.envelope.gate import Gate
 
@@ -182,11 +183,24 @@ class Usage(Row):
     totals: dict[str, float] = Field(description="The growth of each number in its `usage()`.")
 
 
+class EngineBill(Amounts, Row):
+    """An engine's own model calls through the gateway. Only `spent` counts later plays."""
+
+    slice: dict[str, str] = Field(description="Empty for the whole suite, or an axis or a case.")
+    models: list[str]
+    writes: int = Field(description="Events ingested, and facts written.")
+    queries: int
+    calls_per_write: float | None = Field(description="Of all calls but those of a read.")
+    tokens_per_write: float | None
+    tokens_per_query: float | None
+
+
 class Flaky(Row):
     """A probe that both passed and failed."""
 
     id: str
-    outcomes: list[Outcome] = Field(description="In the order of the runs.")
+    outcomes: list[Outcome] = Field(description="Of each play, in the order of the runs.")
+    rate: float | None = Field(default=None, description="The share of them that did not pass.")
 
 
 class Group(Finding, Row):
@@ -224,6 +238,7 @@ class Report(Record):
     latency: list[Latency]
     usage: list[Usage]
     model_use: list[ModelUse]
+    engine_bill: list[EngineBill] = Field(default_factory=list)
     flaky: list[Flaky]
     errors: list[CaseError]
     findings: list[Group] = Field(default_factory=list)

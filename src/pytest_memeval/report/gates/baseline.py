@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import Result
+from pytest_memeval.cases.result import UNMET, Result
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.gates.baseline_file import Baseline, entry_name, probe_of
@@ -34,7 +34,8 @@ def standing(baseline: Baseline, result: Result) -> Standing:
         return "changed"
     if entry.outcome != "passed":
         if result.outcome == "passed":
-            return "newly_passing"
+            varies = entry.varies or not set(result.replays).isdisjoint(UNMET)
+            return "flaky" if varies else "newly_passing"
         return "unplayed" if result.skipped else "same"
     if result.outcome == "passed":
         return "same"

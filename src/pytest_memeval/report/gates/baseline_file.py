@@ -20,7 +20,9 @@ MOST_BYTES = 200_000_000
 
 _FORMAT = "(format)"
 _SETTINGS = "(settings) "
-_ENTRY = re.compile(r"(passed|failed|undecided|unsupported) \(case ([^\s,]*)(?:, version (\d))?\)")
+_ENTRY = re.compile(
+    r"(passed|failed|undecided|unsupported) \(case ([^\s,]*)(?:, version (\d))?(, varies)?\)"
+)
 _REMEDY = "Correct it, or delete the file and record it again with --memeval-update."
 
 
@@ -29,6 +31,8 @@ class Entry(NamedTuple):
     case_hash: str
     # The version of the format in which it was first written, and so of the rules that judged it.
     version: int = BASELINE_VERSION
+    # Whether it has been seen both to pass and to fail.
+    varies: bool = False
 
 
 @dataclass
@@ -81,7 +85,9 @@ def read_baseline(path: Path) -> Baseline:
         if name.startswith(_SETTINGS):
             baseline.settings[name.removeprefix(_SETTINGS)] = _settings(text, f"{path}:{line}")
         elif entry := _ENTRY.fullmatch(text):
-            baseline.entries[name] = Entry(entry[1], entry[2], int(entry[3] or version[1]))
+            baseline.entries[name] = Entry(
+                entry[1], entry[2], int(entry[3] or version[1]), bool(entry[4])
+            )
         else:
             raise InputError(
                 f"{path}:{line}: the entry is not passed, failed or unsupported, "
@@ -102,7 +108,7 @@ def write_baseline(baseline: Baseline, path: Path) -> None:
         texts[_SETTINGS + suite] = "\n".join(lines)
     for name, entry in baseline.entries.items():
         older = f", version {entry.version}" if entry.version < BASELINE_VERSION else ""
-        texts[name] = f"{entry.outcome} (case {entry.case_hash}{older})"
+        texts[name] = f"{entry.outcome} (case {entry.case_hash}{older}{', varies' * entry.varies})"
     # syrupy merges into the file that is there, and not every version writes atomically.
     with TemporaryDirectory() as scratch:
         collection = SnapshotCollection(location=str(Path(scratch, path.name)))

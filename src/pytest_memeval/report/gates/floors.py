@@ -12,6 +12,7 @@ from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped, pool_of
 from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.gates.ceilings import FIGURES
 from pytest_memeval.report.statistics.metrics import (
     ANSWER_PREFIX,
     PASS_RATE,
@@ -44,6 +45,8 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
     names = {suite.name for suite in suites} | set(RESERVED_SUITES)
     if only and only not in names:
         return f"this run has no suite {only!r}. {suggest(only, names)}"
+    if name in FIGURES:
+        return f"less is better here, so set a ceiling: --memeval-fail-over={key}={floor:g}."
     if not 0 <= floor <= 1:
         return "a floor is a share from 0 to 1, such as 0.9."
     suites = [suite for suite in suites if only in ("", suite.name)]

@@ -1,4 +1,4 @@
-"""The gates that settings ask for: floors, and the comparison with an earlier report."""
+"""The gates that settings ask for: floors, ceilings, and the comparison with an earlier report."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +11,7 @@ from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.scrub import scrub, scrub_data
 from pytest_memeval.report.envelope.storage import load_report
+from pytest_memeval.report.gates.ceilings import ceiling_gates, check_ceilings
 from pytest_memeval.report.gates.floors import check_floors, floor_gates
 from pytest_memeval.report.gates.gated_run import GatedRun
 from pytest_memeval.report.gates.outputs import check_outputs
@@ -26,6 +27,7 @@ def check_gate_settings(plan: GatedRun, *, run: bool = True) -> None:
     settings, suites = plan.settings, plan.suites
     check_outputs(settings)
     check_floors(settings, suites)
+    check_ceilings(settings, suites)
     if settings.compare is None:
         return
     earlier = load_report(settings.compare, details=False)
@@ -58,6 +60,8 @@ def _incomparable(earlier: Report, plan: GatedRun, suite: Suite) -> str | None:
 def configured_gates(report: Report, settings: Settings, root: Path) -> Iterator[Gate]:
     for key, floor in sorted(settings.fail_under.items()):
         yield from floor_gates(report, key, floor)
+    for key, ceiling in sorted(settings.fail_over.items()):
+        yield from ceiling_gates(report, key, ceiling)
     if settings.compare is None:
         return
     from pytest_memeval.report.gates.compare import comparison_gates

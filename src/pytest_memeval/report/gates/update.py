@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import Result
+from pytest_memeval.cases.result import UNMET, Result
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import runs_folder
 from pytest_memeval.report.envelope.gate import TURNED, Gate
@@ -63,6 +63,8 @@ class Update:
         parts = [f"recorded {plural(len(played), 'probe')}", *_left_out(results)]
         if turned := changes.get(TURNED):
             parts.append(f"{len(turned):,} turned from pass to fail")
+        if varying := sum(after.entries[entry_name(result)].varies for result in played):
+            parts.append(f"{varying:,} recorded as varying")
         return Gate(
             kind="baseline",
             name=shown_path(path, self.root),
@@ -108,10 +110,22 @@ class Update:
                 del after.entries[name]
         after.settings |= {suite: self.settings[suite] for suite in suites}
         for result in played:
-            after.entries[entry_name(result)] = Entry(
-                result.outcome, result.case_hash, self.version
+            after.entries[entry_name(result)] = self._entry(
+                result, after.entries.get(entry_name(result))
             )
         return after
+
+    def _entry(self, result: Result, old: Entry | None) -> Entry:
+        """Later plays decide, where there are any: the first is why they were made."""
+        later = [outcome for outcome in result.replays if outcome in ("passed", *UNMET)]
+        outcomes = [result.outcome, *later]
+        unmet = [outcome for outcome in outcomes if outcome != "passed"]
+        passes = 2 * later.count("passed") >= len(later) if later else not unmet
+        outcome = "passed" if passes else unmet[0]
+        # One good run does not show that a probe has stopped varying.
+        varied = old is not None and old.varies and old[:2] == (outcome, result.case_hash)
+        varies = varied or ("passed" in outcomes and bool(unmet))
+        return Entry(outcome, result.case_hash, self.version, varies)
 
 
 def _left_out(results: Sequence[Result]) -> list[str]:

@@ -10,7 +10,12 @@ from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, Verdict
 from pytest_memeval.text import plural
 
-_GATE_NOUNS = {"baseline": "baseline", "floor": "floor", "compare": "comparison"}
+_GATE_NOUNS = {
+    "baseline": "baseline",
+    "floor": "floor",
+    "ceiling": "ceiling",
+    "compare": "comparison",
+}
 
 
 def decide(report: Report, facts: RunFacts) -> Verdict:

@@ -29,7 +29,9 @@ def gate_notes(gates: Sequence[Gate]) -> Iterator[Note]:
             yield Note(f"{gate.kind} {gate.name}{place(gate)} {status}", gate.message)
             # A noisy engine always flips some probes. They matter only once the gate trips.
             if gate.kind != "compare" or gate.status == "failed":
-                yield from probe_notes(gate.probes, _SHOWN_PROBES)
+                # Flaky probes are listed with the figures, beside their rates.
+                listed = {kind: ids for kind, ids in gate.probes.items() if kind != "flaky"}
+                yield from probe_notes(listed, _SHOWN_PROBES)
             if gate.advice:
                 yield Note("", "", [gate.advice])
     quiet = grouped(filter(_is_quiet, gates), lambda gate: (gate.status, place(gate)))

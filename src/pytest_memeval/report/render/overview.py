@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.report.compose.status import STATUS_REASONS
 from pytest_memeval.report.envelope.grouping import arm_key, grouped
-from pytest_memeval.report.envelope.report import Metric, Report, SuiteInfo
+from pytest_memeval.report.envelope.report import EngineBill, Metric, Report, SuiteInfo
 from pytest_memeval.report.render.arms import Arm, arms_of, pools_of
 from pytest_memeval.report.render.blocks import (
     NO_AXIS,
@@ -76,6 +76,9 @@ def suite_conditions(report: Report, suite: SuiteInfo) -> str:
         suite.top_k and f"top-k {suite.top_k}",
         suite.budget and f"budget {suite.budget:,}",
         suite.selected < suite.probes and f"{suite.selected:,} of {suite.probes:,} probes",
+        suite.kind == "lifecycle"
+        and report.run.settings.get("padding") == "facts"
+        and "padding as facts",
         report.run.runs > 1 and f"{report.run.runs} runs",
     ]
     return ", ".join(part for part in parts if isinstance(part, str))
@@ -167,7 +170,11 @@ def _repeats(arm: Arm) -> Iterator[Note]:
             label = f"{row.name}{f' of {suite.name}' if arm.suites[1:] else ''} by run"
             values = first_few([share(value) for value in row.by_run], _SHOWN_RUNS)
             yield Note(label, f"{', '.join(values)} (SD {row.spread:.3f})")
-    flaky = [row.id for suite in arm.suites for row in arm.own(arm.report.flaky, suite.name)]
+    flaky = [
+        f"{row.id} (failed {sum(o != 'passed' for o in row.outcomes)} of {len(row.outcomes)} plays)"
+        for suite in arm.suites
+        for row in arm.own(arm.report.flaky, suite.name)
+    ]
     yield from probe_notes({"flaky": flaky}, _SHOWN_FLAKY)
 
 
@@ -196,9 +203,23 @@ def _costs(arm: Arm, suite: str) -> Iterator[Note]:
     ]
     if times:
         yield Note("latency in ms, p50/p95", ", ".join(times))
+    bill = next((row for row in arm.own(arm.report.engine_bill, suite) if not row.slice), None)
     for row in arm.own(arm.report.usage, suite):
         if row.context_tokens_mean is not None:
             yield Note("context", f"{row.context_tokens_mean:,.0f} tokens on average")
         tokens = int(row.totals.get("input_tokens", 0) + row.totals.get("output_tokens", 0))
-        if tokens or row.totals.get("cost"):
+        if (tokens or row.totals.get("cost")) and not bill:
             yield Note("engine", f"{plural(tokens, 'token')}, {dollars(row.totals.get('cost'))}")
+    if bill:
+        yield Note("engine", _bill_text(bill))
+
+
+def _bill_text(bill: EngineBill) -> str:
+    parts = [
+        plural(bill.calls, "model call") + f" ({bill.replayed:,} replayed)" * bool(bill.replayed),
+        plural(bill.tokens, "token"),
+        bill.tokens_per_write and f"{bill.tokens_per_write:,.0f} per write",
+        dollars(bill.cost),
+        bill.cost and bill.spent != bill.cost and f"{dollars(bill.spent)} spent in this run",
+    ]
+    return ", ".join(part for part in parts if isinstance(part, str))
