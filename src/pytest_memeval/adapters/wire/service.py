@@ -96,7 +96,10 @@ class Service:
             if take(message, "contract_version", str) != B2:
                 return failure(message, "unsupported_contract_version", f"Send {B2}.")
             ack = {"op": "hello_ack", "ok": True, "contract_version": B2}
-            return {**ack, EXTENSION: encode(self._offer)}
+            offer = encode(self._offer)
+            if not self._offer.metered:
+                del offer["metered"]
+            return {**ack, EXTENSION: offer}
         if op == "shutdown":
             return {"op": "shutdown_ack", "ok": True}
         prefix, _, method = op.partition(".")
