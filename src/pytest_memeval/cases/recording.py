@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pytest_memeval.cases.bill import CaseBill
 from pytest_memeval.contract import Evidence
+
+# `memeval serve` imports this, and must not need pydantic.
+if TYPE_CHECKING:
+    from pytest_memeval.cases.bill import CaseBill
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -45,6 +48,6 @@ class Recording:
     # How much each number in the adapter's `usage()` grew during the case.
     usage: dict[str, float] = field(default_factory=dict)
     # Its model calls through the gateway, if it made any.
-    bill: CaseBill | None = None
+    bill: "CaseBill | None" = None
     # Set when the engine raised, hung or broke the contract: one line, then its own traceback.
     error: str | None = None

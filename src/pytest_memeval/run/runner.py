@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,6 +46,8 @@ class Runner:
     watch: Callable[[Job, Case], Case] = lambda job, case: case
     # From 1 for the plays of --memeval-confirm.
     take: int = 0
+    # The engines that say in `usage()` what they spend.
+    _spending: set[str] = field(default_factory=set)
 
     @cached_property
     def models(self) -> Models:
@@ -85,4 +87,13 @@ class Runner:
 
     def run(self, job: Job, adapter: object) -> CaseResult:
         """Raises InputError for bad data and StopRun at a limit. All else is in the result."""
-        return definition_of(job.suite.name).playing.play(self.stage(job, adapter))
+        if job.engine in self._spending:
+            self.models.bill.check(0, self.settings.max_cost)
+        played = definition_of(job.suite.name).playing.play(self.stage(job, adapter))
+        if played.bill and played.bill.lines:
+            # The gateway knows better than the engine which of its calls were paid for.
+            self.models.bill.add_reported(sum(line.spent or 0 for line in played.bill.lines))
+        elif (cost := played.usage.get("cost", 0)) > 0:
+            self.models.bill.add_reported(cost)
+            self._spending.add(job.engine)
+        return played

@@ -8,6 +8,7 @@ import pytest
 from pytest_memeval import InputError, evaluate
 from pytest_memeval.errors import StopRun
 from tests.models.server import ModelServer, Reply
+from tests.suites.shared.support import Scripted
 
 SERVED = f"stdio:{shlex.quote(sys.executable)} -m pytest_memeval serve rag_extracted"
 # With the scripted server's usage, an extraction costs one dollar.
@@ -52,3 +53,12 @@ def test_a_served_model_with_no_price_is_refused_at_the_start(server):
     with pytest.raises(InputError, match=r"'(facts|vectors)' is unknown"):
         evaluate(SERVED, "longmemeval:smoke", max_cost=2)
     assert server.requests == []
+
+
+def test_what_an_engine_says_that_it_spent_counts():
+    asked = []
+    engine = Scripted(lambda _, query: asked.append(query) or [])
+    engine.usage = lambda: {"cost": len(asked)}
+    with pytest.raises(StopRun, match=r"have cost \$3\.00"):
+        evaluate(engine, "longmemeval:smoke", max_cost=2.5)
+    assert len(asked) == 3
