@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
-from pytest_memeval.suites.longmemeval.loader import TYPES
+from pytest_memeval.suites.longmemeval.histories import TYPES
 
 QUESTIONS = 500
 SESSIONS = {"s": 48, "m": 480}

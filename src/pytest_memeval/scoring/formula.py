@@ -46,6 +46,10 @@ class Formula:
                 scores |= distinct_metrics(unit, hits, len(ids), cutoffs, self.discount)
         return scores
 
+    def scores_apart(self, gold: Gold, cited: Citations, units: Units, top_k: int) -> Scores:
+        """What can still be said of a question with no gold, under names of its own."""
+        return {}
+
 
 @lru_cache
 def depths(cutoffs: tuple[int, ...], top_k: int) -> tuple[int, ...]:

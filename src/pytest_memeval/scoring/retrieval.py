@@ -113,6 +113,8 @@ class _Scoring:
         )
         if not wanted and not self._formula.empty_is_miss:
             score.reason = f"not scored for retrieval: {gold.why_empty}"
+            apart = self._formula.scores_apart(gold, cited, self._case.units, query.top_k)
+            score.scores = apart if cited.basis else dict.fromkeys(apart)
             return score
         score.scores = self._formula.scores(gold, cited, self._case.units, query.top_k)
         score.candidates = dict(gold.candidates)

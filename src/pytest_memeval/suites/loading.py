@@ -59,7 +59,14 @@ def load_suite(request: SuiteRequest, added: AddedSuites) -> Suite:
         source = added[request.name]
         path = request.data or Path(source() if callable(source) else source)
         request = replace(request, data=path)
-    return definition_of(request.name).load(request)
+    try:
+        return definition_of(request.name).load(request)
+    except InputError:
+        if request.data is not None and request.name in BUILTIN_SUITES:
+            from pytest_memeval.suites.likeness import refuse_other_data
+
+            refuse_other_data(request.data, request.name)
+        raise
 
 
 def _load_files(request: SuiteRequest) -> Suite:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from importlib import import_module
 from pathlib import Path
 from statistics import fmean
 
@@ -10,6 +9,7 @@ from pytest_memeval.cases.case import Ask, Ingest
 from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
+from pytest_memeval.suites.loading import load_suite
 from tests.paths import ROOT
 
 SMOKE = ROOT / "suites" / "smoke"
@@ -25,7 +25,7 @@ def load(name, data=None, tier=None, profile="default", top_k=None, budget=None,
         budget=budget,
         options=options,
     )
-    return import_module(f"pytest_memeval.suites.{name}.loader").load(request)
+    return load_suite(request, {})
 
 
 def run(suite, adapter, uncut=False):

@@ -78,13 +78,13 @@ def test_another_benchmarks_file_is_recognised(name, owner, file):
 @pytest.mark.parametrize(
     ("name", "file", "place", "where"),
     [
-        ("locomo", "", (1, "qa", 2, "evidence"), "record 2 (smoke-2), qa[2]"),
+        ("locomo", "", (1, "qa", 2, "question"), "record 2 (smoke-2), qa[2]"),
         ("locomo", "", (0, "qa", 0, "answer"), "record 1 (smoke-1), qa[0]"),
         ("locomo", "", (0, "conversation", "session_2_date_time"), "(smoke-1), conversation"),
         ("locomo", "", (0, "conversation", "session_1", 3, "text"), "session_1[3]"),
         ("longmemeval", "", (3, "question_date"), "record 4 (5a10c004)"),
         ("longmemeval", "", (1, "haystack_sessions", 2, 1, "role"), "haystack_sessions[2][1]"),
-        ("rhelm", RHELM_QUESTIONS, (2, "question_type"), "record 3 (aggregation_0003)"),
+        ("rhelm", RHELM_QUESTIONS, (2, "question_date"), "record 3 (aggregation_0003)"),
         ("rhelm", RHELM_CHAT, (0, "conversation", 1, "user"), "conversation[1]"),
         ("beam", BEAM_CHAT, (1, "turns", 0, 1, "content"), "record 2, turns[0][1]"),
         ("beam", BEAM_QUESTIONS, (0, "summarization", 0, "rubric"), "summarization[0]"),
@@ -109,8 +109,8 @@ def test_a_missing_field_is_named_with_its_record(tmp_path, name, file, place, w
     [
         ("longmemeval", lambda r: r[0]["haystack_dates"].pop(), "must be equally long"),
         ("longmemeval", lambda r: r.append(r[0]), "records 1 and 8 both have the id"),
-        ("longmemeval", lambda r: r[0].update(question_type="multi"), "Choose from"),
-        ("locomo", lambda r: r[0]["qa"][0].update(category=6), "Choose from: 1, 2, 3, 4, 5"),
+        ("locomo", lambda r: r[0]["qa"][0].update(category=6), "LoCoMo's are 1-multi-hop"),
+        ("locomo", lambda r: r[0]["qa"][0].update(category="1 (single-hop)"), "LoCoMo's are"),
         ("custom", lambda r: r[0].update(version=2), "Upgrade pytest-memeval"),
         ("custom", lambda r: r[0]["questions"][0].update(evidense=[]), "Did you mean 'evidence'"),
         ("custom", lambda r: r[0]["questions"][0].update(evidence=["x"]), "id of no turn"),

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from pytest_memeval import InputError
 from pytest_memeval.files import cache_folder
-from pytest_memeval.suites.shared import index, records
+from pytest_memeval.suites.shared import index, scanner
 from pytest_memeval.suites.shared.records import RecordFile, read_record
 from tests.suites.shared.support import (
     SMOKE,
@@ -46,7 +46,7 @@ objects = st.lists(st.dictionaries(st.text(max_size=5), values, max_size=3), min
 def test_any_chunk_size_gives_what_json_does(expected, as_lines, escaped, encoding, chunk):
     parts = expected if as_lines else [expected]
     text = "\n".join(json.dumps(part, ensure_ascii=escaped, indent=1) for part in parts)
-    with TemporaryDirectory() as folder, patch.object(records, "_CHUNK", chunk):
+    with TemporaryDirectory() as folder, patch.object(scanner, "_CHUNK", chunk):
         (path := Path(folder) / "data").write_bytes(text.encode(encoding))
         found = list(file := RecordFile(path))
         assert [value for value, _ in found] == expected
@@ -136,7 +136,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(ask, monkeypatch):
     assert (ask(), ask(), ask.builds) == ("1", "1", 2)
 
 
-@pytest.mark.parametrize("name", ["longmemeval", "rhelm", "beam", "custom"])
+@pytest.mark.parametrize("name", ["locomo", "longmemeval", "rhelm", "beam", "custom"])
 def test_a_suite_is_the_same_from_its_index_and_is_collected_without_parsing(monkeypatch, name):
     monkeypatch.setattr(index, "SMALLEST_INDEXED", 0)
     built = load(name)

@@ -48,8 +48,8 @@ def _as_json(row: BaseModel) -> str:
 def load_figures(path: Path) -> Report:
     """All but the probes, which are neither read nor parsed if the file is as it was written."""
     with suppress(OSError, ValueError), path.open("rb") as file:
-        head = b"".join(takewhile(lambda line: not line.startswith(b'"probes": '), file))
-        return Report.model_validate_json(head + b'"probes": []}')
+        head = list(takewhile(lambda line: not line.startswith(b'"probes": '), file))
+        return Report.model_validate_json(b"".join([*head, b'"probes": []}']))
     return load_report(path, details=False)
 
 

@@ -35,9 +35,9 @@ def why_incomparable(
     if one.kind == "lifecycle" and first.schema_version != second.schema_version:
         releases = f"{first.run.plugin_version} and {second.run.plugin_version}"
         reasons.append(f"releases {releases} read replies by different rules")
-    asked = (within((p for p in r.probes if p.suite == suite), where) for r in (first, second))
+    then, now = (within((p for p in r.probes if p.suite == suite), where) for r in (first, second))
     # Settings are part of a case's hash, so only equal ones let it speak of the data.
-    return reasons + _other_probes(*asked, by_content=not reasons)
+    return reasons + _other_probes(then, now, by_content=not reasons)
 
 
 def within(results: Iterable[Result], where: Where | None) -> list[Result]:

@@ -15,6 +15,19 @@ from pytest_memeval.suites.shared.records import RecordFile, open_data, refuse_i
 
 SIZES = ("100K", "500K", "1M", "10M")
 LARGEST_QUESTIONS = 1_000_000
+# Ability -> the field with its reference text, and its axis.
+ABILITIES = {
+    "abstention": ("ideal_response", "abstention"),
+    "contradiction_resolution": ("ideal_answer", "contradiction"),
+    "event_ordering": ("answer", "temporal"),
+    "information_extraction": ("answer", None),
+    "instruction_following": ("expected_compliance", "core_memory"),
+    "knowledge_update": ("answer", "correction"),
+    "multi_session_reasoning": ("answer", "multi_hop"),
+    "preference_following": ("expected_compliance", "core_memory"),
+    "summarization": ("ideal_summary", None),
+    "temporal_reasoning": ("answer", "temporal"),
+}
 
 _COLUMNS = ("conversation_id", "chat", "probing_questions")
 _PARQUET_MARK = b"PAR1"
@@ -48,12 +61,12 @@ class ChatFile:
             yield from _parquet_chats(self.path, start)
             return
         batches: list[tuple[object, str]] = []
-        for number, (value, _) in enumerate(RecordFile(self.path), 1):
-            record = Fields(value, f"{self.path}: record {number}")
-            record.refuse_other_suite("beam")
-            batches += _batches(value, record.where)
-        questions = [Fields(value, str(self.questions)) for value, _ in RecordFile(self.questions)]
-        questions[0].refuse_other_suite("beam")
+        for number, (value, _) in enumerate(RecordFile(self.path, ["turns"]), 1):
+            batches += _batches(value, Fields(value, f"{self.path}: record {number}").where)
+        file = RecordFile(self.questions, ABILITIES)
+        questions = [Fields(value, str(self.questions)) for value, _ in file]
+        if questions[1:]:
+            raise InputError(f"{self.questions}: must be one object, with a list for each ability.")
         yield Chat(self.path.absolute().parent.name, batches, questions[0])
 
 
@@ -88,8 +101,6 @@ def _chat_file(path: Path, truncated: bool) -> ChatFile:
         path = path.with_name(_TRUNCATED)
     questions = path.parent / "probing_questions" / "probing_questions.json"
     if not questions.is_file():
-        first, _ = next(iter(RecordFile(path)))
-        Fields(first, f"{path}: record 1").refuse_other_suite("beam")
         raise InputError(
             f"{path}: has no probing_questions/probing_questions.json beside it. "
             "Give a chat's whole folder."

@@ -8,10 +8,9 @@ from typing import Any
 
 from pytest_memeval.cases.case import ProbeRef
 from pytest_memeval.cases.suite import Suite, SuiteRequest
-from pytest_memeval.contract import Role
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.beam.answers import BeamAnswer
-from pytest_memeval.suites.beam.files import Chat, ChatFile, find_files
+from pytest_memeval.suites.beam.files import ABILITIES, Chat, ChatFile, find_files
 from pytest_memeval.suites.beam.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
     TOP_K,
@@ -21,31 +20,17 @@ from pytest_memeval.suites.shared.assembly import (
     digest_of,
     read_options,
     that_apply,
-    unresolved_warning,
 )
 from pytest_memeval.suites.shared.cases import Protocol
 from pytest_memeval.suites.shared.dates import end_of_day
-from pytest_memeval.suites.shared.fields import Fields, objects, plain_id, refuse_repeats
+from pytest_memeval.suites.shared.fields import Fields, matching, objects, plain_id, refuse_repeats
 from pytest_memeval.suites.shared.history import Entry, History, Message, Question, Session
 from pytest_memeval.suites.shared.index import Index, indexed
+from pytest_memeval.suites.shared.oddities import Oddities, warnings_of
 from pytest_memeval.suites.shared.records import checksum_of
 from pytest_memeval.suites.shared.sources import identify
 from pytest_memeval.suites.shared.tiers import locate
-
-# Ability -> the field with its reference text, and its axis.
-ABILITIES = {
-    "abstention": ("ideal_response", "abstention"),
-    "contradiction_resolution": ("ideal_answer", "contradiction"),
-    "event_ordering": ("answer", "temporal"),
-    "information_extraction": ("answer", None),
-    "instruction_following": ("expected_compliance", "core_memory"),
-    "knowledge_update": ("answer", "correction"),
-    "multi_session_reasoning": ("answer", "multi_hop"),
-    "preference_following": ("expected_compliance", "core_memory"),
-    "summarization": ("ideal_summary", None),
-    "temporal_reasoning": ("answer", "temporal"),
-}
-_ROLES: tuple[Role, ...] = ("user", "assistant")
+from pytest_memeval.suites.shared.turns import role_of, text_of
 
 
 class BeamOptions(Options):
@@ -75,7 +60,7 @@ def load(request: SuiteRequest) -> Suite:
         protocols={"answer.score": "beam", "answer.event_f1": "beam"},
         no_official_metric=True,
         departures=_departures(options, files),
-        warnings=unresolved_warning(index["unresolved"]),
+        warnings=warnings_of(index["oddities"]),
     )
     return assemble(request, benchmark)
 
@@ -95,15 +80,17 @@ def _departures(options: BeamOptions, files: list[ChatFile]) -> list[str]:
 
 
 def _build_index(files: list[ChatFile]) -> Index:
-    index: Index = {"chats": [], "checksums": [], "unresolved": 0}
+    index: Index = {"chats": [], "checksums": [], "oddities": Counter()}
     for number, file in enumerate(files):
         checksums = [checksum_of(path) for path in file.paths]
         index["checksums"] += checksums
         for row, chat in enumerate(file.chats()):
             # Reading all of it now finds a bad record before any engine is paid for.
-            history = _history(file, chat)
+            history = _history(file, chat, index["oddities"])
             for question, (_, _, record) in zip(history.questions, _records(chat), strict=True):
-                index["unresolved"] += len(_cited(record)) - len(question.evidence)
+                index["oddities"]["unresolved_evidence"] += len(_cited(record)) - len(
+                    question.evidence
+                )
             index["chats"].append(
                 {
                     "file": number,
@@ -133,15 +120,15 @@ def _entry(file: ChatFile, row: Mapping[str, Any]) -> Entry:
         digest=row["digest"],
         former_digest=row["former_digest"],
         probes=probes,
-        read=lambda: _history(file, next(file.chats(row["row"]))),
+        read=lambda: _history(file, next(file.chats(row["row"])), Counter()),
     )
 
 
-def _history(file: ChatFile, chat: Chat) -> History:
+def _history(file: ChatFile, chat: Chat, oddities: Oddities) -> History:
     sessions: list[Session] = []
     for batch, where in chat.batches:
         earlier = sessions[-1].time if sessions else None
-        sessions.append(_session(f"batch{len(sessions) + 1}", batch, where, earlier))
+        sessions.append(_session(f"batch{len(sessions) + 1}", batch, where, earlier, oddities))
     if not sessions:
         raise InputError(f"{file.path}: the chat {chat.name} has no messages.")
     messages = _by_id([message for session in sessions for message in session.messages])
@@ -154,7 +141,9 @@ def _history(file: ChatFile, chat: Chat) -> History:
             answer=BeamAnswer(
                 question_type=ability,
                 # BEAM's judge never sees this text, so it may be absent.
-                text=record.text(ABILITIES[ability][0], record.text("answer", "")),
+                text="; ".join(
+                    record.texts(record.spelling(ABILITIES[ability][0], "answer"), optional=True)
+                ),
                 unanswerable=ability == "abstention",
                 rubric=tuple(record.texts("rubric")),
             ),
@@ -175,7 +164,9 @@ def _by_id(messages: list[Message]) -> dict[str, Message]:
     return {message.id: message for message in messages}
 
 
-def _session(name: str, batch: object, where: str, earlier: datetime | None) -> Session:
+def _session(
+    name: str, batch: object, where: str, earlier: datetime | None, oddities: Oddities
+) -> Session:
     if isinstance(batch, list):
         holders = turns = list(objects(batch, where))
     else:
@@ -189,22 +180,26 @@ def _session(name: str, batch: object, where: str, earlier: datetime | None) -> 
     messages = [
         Message(
             id=turn.text("id"),
-            text=turn.text("content"),
+            text=text_of(turn, "content"),
             time=time,
-            role=turn.choice("role", _ROLES),
+            role=role,
             units={"turn": turn.text("id"), "session": name},
         )
         for turn in turns
+        if (role := role_of(turn, "role", oddities))
     ]
     return Session(id=name, time=time, messages=messages)
 
 
 def _records(chat: Chat) -> Iterator[tuple[str, int, Fields]]:
-    for ability in chat.questions.values:
-        if ability not in ABILITIES:
-            advice = suggest(str(ability), ABILITIES)
-            raise chat.questions.error(f"unknown ability {ability!r}. {advice}")
-        for place, record in enumerate(chat.questions.children(ability)):
+    for key, value in chat.questions.values.items():
+        if not (ability := matching(str(key), ABILITIES)):
+            if not isinstance(value, list):
+                # A note.
+                continue
+            advice = suggest(str(key), ABILITIES)
+            raise chat.questions.error(f"unknown ability {key!r}. {advice}")
+        for place, record in enumerate(chat.questions.children(key)):
             yield ability, place, record
 
 

@@ -5,20 +5,20 @@ import unicodedata
 
 from pytest_memeval.scoring.answers.prompts import Style
 from pytest_memeval.scoring.answers.token_f1 import token_f1
-from pytest_memeval.scoring.answers.wanted import GoldAnswer
+from pytest_memeval.suites.shared.answers import AnyAnswer
 
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 
 
-class CustomAnswer(GoldAnswer):
+class CustomAnswer(AnyAnswer):
     @property
     def style(self) -> Style:
         return "phrase"
 
-    def string_scores(self, answer: str) -> dict[str, float]:
+    def matches(self, answer: str, gold: str) -> dict[str, float]:
         if self.unanswerable:
             return {}
-        return {"answer.f1": token_f1(_spaced(answer), _spaced(self.text))}
+        return {"answer.f1": token_f1(_spaced(answer), _spaced(gold))}
 
 
 def _spaced(text: str) -> str:

@@ -5,20 +5,20 @@ from statistics import fmean
 from pytest_memeval.scoring.answers.judge import Judge
 from pytest_memeval.scoring.answers.prompts import Style
 from pytest_memeval.scoring.answers.token_f1 import token_f1
-from pytest_memeval.scoring.answers.wanted import GoldAnswer
 from pytest_memeval.settings.models import AnswerSettings
+from pytest_memeval.suites.shared.answers import AnyAnswer
 
 
-class LocomoAnswer(GoldAnswer):
+class LocomoAnswer(AnyAnswer):
     """Its type is the category, "1" to "5"."""
 
     @property
     def style(self) -> Style:
         return "phrase"
 
-    def string_scores(self, answer: str) -> dict[str, float]:
+    def matches(self, answer: str, gold: str) -> dict[str, float]:
         # LoCoMo rounds each question before it averages.
-        return {"answer.f1": round(locomo_f1(answer, self.text, self.question_type), 3)}
+        return {"answer.f1": round(locomo_f1(answer, gold, self.question_type), 3)}
 
     def departure(self, judge: Judge) -> str | None:
         if judge.model is None:

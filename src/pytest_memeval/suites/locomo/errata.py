@@ -1,7 +1,7 @@
 """The corrections from the public audit of LoCoMo."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,7 @@ def read_errata(setting: bool | str, root: Path) -> Errata:
             "LoCoMo's errata are not downloaded. Run `memeval fetch locomo-audit`, "
             "or set `errata` to the path of the audit's errors.json."
         )
-    file = RecordFile(one_file(path.expanduser(), "errors.json"))
+    file = RecordFile(one_file(path.expanduser(), "errors.json"), ["correct_evidence"])
     errata = {}
     for number, (value, _) in enumerate(file, 1):
         finding = Fields(value, f"{file.path}: record {number}")
@@ -50,11 +50,13 @@ def read_errata(setting: bool | str, root: Path) -> Errata:
     return errata
 
 
-def match_errata(errata: Errata, conversation: int, record: Fields) -> dict[int, Erratum]:
+def match_errata(
+    errata: Errata, conversation: int, questions: Sequence[Fields]
+) -> dict[int, Erratum]:
     """Those for one conversation. Positions alone would misplace them in a reordered file."""
     return {
         place: erratum
-        for place, qa in enumerate(record.children("qa") if errata else ())
+        for place, qa in enumerate(questions)
         if (erratum := errata.get((conversation, place)))
         and erratum.question.strip() == qa.text("question").strip()
     }

@@ -1,8 +1,8 @@
 """LongMemEval's answers, and the format in which its own judge takes them."""
 
 from pytest_memeval.cases.result import Result
-from pytest_memeval.scoring.answers.wanted import GoldAnswer
 from pytest_memeval.settings.models import AnswerSettings
+from pytest_memeval.suites.shared.answers import AnyAnswer
 
 _PROMPTS = {
     "temporal-reasoning": "longmemeval_temporal",
@@ -11,7 +11,7 @@ _PROMPTS = {
 }
 
 
-class LongMemEvalAnswer(GoldAnswer):
+class LongMemEvalAnswer(AnyAnswer):
     official_judge = "gpt-4o-2024-08-06"
 
     @property
@@ -23,7 +23,7 @@ class LongMemEvalAnswer(GoldAnswer):
     @property
     def reference(self) -> str:
         # Where there is no answer, the text says why.
-        return self.text
+        return self.accepted
 
 
 def reader_departures(answer: AnswerSettings) -> list[str]:

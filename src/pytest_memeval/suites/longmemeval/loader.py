@@ -1,16 +1,22 @@
 """Loading LongMemEval's histories and questions."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pytest_memeval.cases.case import ProbeRef
 from pytest_memeval.cases.suite import Suite, SuiteRequest
-from pytest_memeval.contract import Role
-from pytest_memeval.suites.longmemeval.answers import LongMemEvalAnswer
+from pytest_memeval.errors import InputError
+from pytest_memeval.suites.longmemeval.histories import (
+    PROBE,
+    TYPES,
+    as_indexed_upstream,
+    haystack_of,
+    is_abstention,
+    question_of,
+)
 from pytest_memeval.suites.longmemeval.retrieval import METRICS, OFFICIAL, USUAL
 from pytest_memeval.suites.longmemeval.sources import DATA_SETS
 from pytest_memeval.suites.shared.assembly import (
@@ -22,37 +28,16 @@ from pytest_memeval.suites.shared.assembly import (
     that_apply,
 )
 from pytest_memeval.suites.shared.cases import Protocol
-from pytest_memeval.suites.shared.dates import end_of_day
-from pytest_memeval.suites.shared.fields import Fields, objects, plain_id, refuse_repeats
-from pytest_memeval.suites.shared.history import Entry, History, Message, Question, Session
+from pytest_memeval.suites.shared.fields import Fields, plain_id, refuse_repeats
+from pytest_memeval.suites.shared.history import Entry, History
 from pytest_memeval.suites.shared.index import Index, indexed
+from pytest_memeval.suites.shared.oddities import Oddities, warnings_of
 from pytest_memeval.suites.shared.records import RecordFile, Span, read_record
 from pytest_memeval.suites.shared.sources import identify
 from pytest_memeval.suites.shared.tiers import Data, locate, one_file
 
-# Question type -> axis.
-TYPES = {
-    "single-session-user": None,
-    "single-session-assistant": None,
-    "single-session-preference": "core_memory",
-    "multi-session": "multi_hop",
-    "temporal-reasoning": "temporal",
-    "knowledge-update": "correction",
-}
-_ROLES: tuple[Role, ...] = ("user", "assistant")
-_PROBE = "q"
 _OFFICIAL_TOP_K = 50
-
-
-@dataclass(frozen=True, slots=True)
-class _Haystack:
-    """One session of a history."""
-
-    session: Session
-    # As the file spells it. Unlike the session's own id, it can appear twice.
-    file_id: str
-    # The turns that the file marks with `has_answer`.
-    marked: list[Message]
+_MARKS = ("haystack_sessions", "haystack_dates", "haystack_session_ids")
 
 
 def load(request: SuiteRequest) -> Suite:
@@ -68,8 +53,14 @@ def load(request: SuiteRequest) -> Suite:
         whole_sessions=options.ingest == "sessions",
         formula=OFFICIAL if official else USUAL,
     )
+    unmarked = bool(index["oddities"].get("session_labels_only"))
+    if unmarked and official and not protocol.whole_sessions:
+        raise InputError(
+            f"{path}: its turns lack 'has_answer', which LongMemEval's own count by turn needs. "
+            'Set ingest = "sessions" under [suites.longmemeval], or leave out the official profile.'
+        )
     # Only the official profile turns a ranking of turns into one of sessions as upstream does.
-    own = "*" if official or protocol.whole_sessions else "turn"
+    own = ("turn", "session") if official or protocol.whole_sessions else ("turn",)
     benchmark = Benchmark(
         data=data,
         entries=[_entry(path, protocol, row) for row in index["records"]],
@@ -78,9 +69,9 @@ def load(request: SuiteRequest) -> Suite:
         headline="recall_all",
         headline_k=TOP_K if official else None,
         published=identify([index["sha256"]], DATA_SETS),
-        protocols={f"{own}.{metric}@*": "longmemeval" for metric in METRICS},
-        departures=_departures(protocol, official),
-        warnings={} if index["distractors"] else _NO_DISTRACTORS,
+        protocols={} if unmarked else {f"{u}.{m}@*": "longmemeval" for u in own for m in METRICS},
+        departures=_departures(protocol, official, unmarked),
+        warnings=warnings_of(index["oddities"]) | ({} if index["distractors"] else _NO_DISTRACTORS),
         details={"sha256": index["sha256"]},
     )
     return assemble(request, benchmark)
@@ -97,7 +88,7 @@ def _file_names(data: Data) -> list[str]:
     return [DATA_SETS[f"longmemeval:{size}"].files[0].name for size in sizes]
 
 
-def _departures(protocol: Protocol, official: bool) -> list[str]:
+def _departures(protocol: Protocol, official: bool, unmarked: bool) -> list[str]:
     return that_apply(
         {
             "The assistant's turns are ingested too. LongMemEval's code indexes only the "
@@ -107,49 +98,56 @@ def _departures(protocol: Protocol, official: bool) -> list[str]:
             "the answer.": not official and not protocol.whole_sessions,
             "A question is asked at the end of its day, because some evidence is dated later "
             "than the question. LongMemEval's retrieval gives no time.": not official,
+            "Where turns have no marks, the gold is `answer_session_ids`. That can name sessions "
+            "which LongMemEval's code does not count.": unmarked,
         }
     )
 
 
 def _build_index(path: Path) -> Index:
-    file = RecordFile(path)
+    file = RecordFile(path, _MARKS)
     rows, distractors = [], False
+    oddities: Oddities = Counter()
     for number, (value, span) in enumerate(file, 1):
-        record = _named(value, path, number)
+        record = _named(value, path, number, span)
         # Reading all of it now finds a bad record before any engine is paid for.
-        haystack = list(_haystack(record))
+        haystack = haystack_of(record, oddities)
         sessions = [part.session for part in haystack]
-        history = History(sessions=sessions, questions=[_question(record, haystack)])
+        question = question_of(record, haystack, oddities)
+        history = History(sessions=sessions, questions=[question])
         evidence = record.texts("answer_session_ids", optional=True)
         distractors |= any(not part.marked and part.file_id not in evidence for part in haystack)
         rows.append(
             {
                 "number": number,
                 "id": record.text("question_id").strip(),
-                "type": record.choice("question_type", TYPES),
+                "type": question.answer and question.answer.question_type,
+                "abstention": is_abstention(record),
                 "span": astuple(span),
                 "digest": history.digest(),
             }
         )
     refuse_repeats((str(row["id"]) for row in rows), path, "record")
-    return {"sha256": file.sha256, "records": rows, "distractors": distractors}
+    return {
+        "sha256": file.sha256,
+        "records": rows,
+        "distractors": distractors,
+        "oddities": oddities,
+    }
 
 
-def _named(value: object, path: Path, number: int) -> Fields:
+def _named(value: object, path: Path, number: int, span: Span) -> Fields:
     record = Fields(value, f"{path}: record {number}")
-    record.refuse_other_suite("longmemeval")
+    if span.key and not record.has("question_id"):
+        record.values["question_id"] = span.key
     return record.named(record.filled("question_id"))
 
 
-def _is_abstention(question_id: str) -> bool:
-    return "_abs" in question_id.lower()
-
-
 def _entry(path: Path, protocol: Protocol, row: dict[str, Any]) -> Entry:
-    span, abstention = Span(*row["span"]), _is_abstention(row["id"])
+    span, abstention = Span(*row["span"]), row["abstention"]
     probe = ProbeRef(
-        id=_PROBE,
-        axis="abstention" if abstention else TYPES[row["type"]],
+        id=PROBE,
+        axis="abstention" if abstention else TYPES.get(row["type"]),
         track="agentic",
         tags={"question_type": row["type"], "answerable": "no" if abstention else "yes"},
     )
@@ -164,85 +162,13 @@ def _entry(path: Path, protocol: Protocol, row: dict[str, Any]) -> Entry:
 
 
 def _history(path: Path, number: int, span: Span, protocol: Protocol) -> History:
-    record = _named(read_record(path, span), path, number)
-    haystack = list(_haystack(record))
+    record = _named(read_record(path, span), path, number, span)
+    haystack = haystack_of(record, Counter())
     if protocol.formula is OFFICIAL:
-        haystack = [_as_indexed_upstream(part, protocol.whole_sessions) for part in haystack]
+        haystack = [as_indexed_upstream(part, protocol.whole_sessions) for part in haystack]
     else:
         haystack.sort(key=lambda part: part.session.time)
     return History(
-        sessions=[part.session for part in haystack], questions=[_question(record, haystack)]
-    )
-
-
-def _haystack(record: Fields) -> Iterator[_Haystack]:
-    ids, dates = record.texts("haystack_session_ids"), record.texts("haystack_dates")
-    sessions = record.items("haystack_sessions")
-    if not len(ids) == len(dates) == len(sessions):
-        raise record.error(
-            f"there are {len(ids)} haystack_session_ids, {len(dates)} haystack_dates and "
-            f"{len(sessions)} haystack_sessions. The three lists must be equally long."
-        )
-    seen: Counter[str] = Counter()
-    for place, (file_id, date, turns) in enumerate(zip(ids, dates, sessions, strict=True)):
-        seen[file_id] += 1
-        name = file_id if seen[file_id] == 1 else f"{file_id}#{seen[file_id]}"
-        time = record.as_time(f"haystack_dates[{place}]", date)
-        messages, marked = [], []
-        for number, turn in enumerate(
-            objects(turns, f"{record.where}, haystack_sessions[{place}]")
-        ):
-            turn_id = f"{name}:{number + 1}"
-            message = Message(
-                id=turn_id,
-                text=turn.text("content"),
-                time=time,
-                role=turn.choice("role", _ROLES),
-                units={"turn": turn_id, "session": name},
-            )
-            messages.append(message)
-            if turn.flag("has_answer"):
-                marked.append(message)
-        yield _Haystack(Session(id=name, time=time, messages=messages), file_id, marked)
-
-
-def _as_indexed_upstream(part: _Haystack, whole_sessions: bool) -> _Haystack:
-    """Only the user's turns, with the ids that LongMemEval's own code would score them by."""
-    session = part.session
-    said = [message for message in session.messages if message.role == "user"]
-    marked = [message for message in part.marked if message.role == "user"]
-    if whole_sessions:
-        text = " ".join(message.text for message in said)
-        whole = Message(id=session.id, text=text, time=session.time, units={"session": session.id})
-        return _Haystack(
-            replace(session, messages=[whole]), part.file_id, [whole] if marked else []
-        )
-    for message in said:
-        # The other turns of an evidence session count as a separate session, which is not gold.
-        apart = marked and not any(message is gold for gold in marked)
-        message.units = {"turn": message.id, "session": part.file_id + (":noans" if apart else "")}
-    return _Haystack(replace(session, messages=said), part.file_id, marked)
-
-
-def _question(record: Fields, haystack: list[_Haystack]) -> Question:
-    question_id = record.text("question_id").strip()
-    abstention = _is_abstention(question_id)
-    marked = [message for part in haystack for message in part.marked]
-    gold = [] if abstention else [message for message in marked if message.role == "user"]
-    left_out = "abstention questions" if abstention else "questions that no user turn answers"
-    return Question(
-        id=_PROBE,
-        text=record.filled("question"),
-        now=end_of_day(record.time("question_date")),
-        answer=LongMemEvalAnswer(
-            question_type=record.choice("question_type", TYPES),
-            text=record.text("answer"),
-            unanswerable=abstention,
-        ),
-        evidence=marked,
-        narrowed={
-            unit: frozenset(message.units[unit] for message in gold if unit in message.units)
-            for unit in ("turn", "session")
-        },
-        why_empty=f"LongMemEval leaves out {left_out}",
+        sessions=[part.session for part in haystack],
+        questions=[question_of(record, haystack, Counter())],
     )

@@ -1,6 +1,7 @@
 """Retrieval as LongMemEval counts it."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
+from dataclasses import replace
 from math import log2
 
 from pytest_memeval.scoring.citations import Citations
@@ -10,6 +11,7 @@ from pytest_memeval.scoring.rank_metrics import Scores, ndcg
 
 # Its code has no fractional recall.
 METRICS = ("recall_any", "recall_all", "ndcg_any")
+_ASSISTANT = "assistant_session"
 
 
 def _discount(rank: int) -> float:
@@ -43,8 +45,19 @@ class _Official(Formula):
         return scores
 
 
+class _Usual(Formula):
+    def scores_apart(self, gold: Gold, cited: Citations, units: Units, top_k: int) -> Scores:
+        """For a question that only the assistant's turns answer."""
+        sessions = units.get("session", {})
+        wanted = frozenset(sessions[event] for event in gold.event_ids)
+        if gold.answer and gold.answer.unanswerable:
+            return {}
+        apart = replace(gold, ids={_ASSISTANT: wanted})
+        return self.scores(apart, cited, {_ASSISTANT: sessions}, top_k)
+
+
 # Our count, with the benchmark's weights.
-USUAL = Formula(name="longmemeval", discount=_discount)
+USUAL = _Usual(name="longmemeval", discount=_discount)
 OFFICIAL = _Official(name="longmemeval_official")
 
 

@@ -9,25 +9,25 @@ from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers import verdicts
 from pytest_memeval.scoring.answers.judge import Judge, Verdict
 from pytest_memeval.scoring.answers.prompts import Style
-from pytest_memeval.scoring.answers.wanted import GoldAnswer
+from pytest_memeval.suites.shared.answers import AnyAnswer
 
 _VERDICT_TOKENS = 25
 
 
-class RhelmAnswer(GoldAnswer):
+class RhelmAnswer(AnyAnswer):
     official_judge = "gpt-4o"
 
     @property
     def prompt_name(self) -> str:
         return "rhelm"
 
-    def string_scores(self, answer: str) -> dict[str, float]:
-        return {f"answer.{name}": v for name, v in rhelm_matches(answer, self.text).items()}
+    def matches(self, answer: str, gold: str) -> dict[str, float]:
+        return {f"answer.{name}": v for name, v in rhelm_matches(answer, gold).items()}
 
     def verdict(self, judge: Judge, question: str, answer: str) -> Verdict:
         if judge.model is None:
             return super().verdict(judge, question, answer)
-        values = {"question": question, "reference": self.text, "response": answer}
+        values = {"question": question, "reference": self.reference, "response": answer}
         correct, quality = judge.ask(self.prompt_name, accuracy_and_quality, **values)
         return Verdict(correct, {"answer.quality": quality})
 

@@ -13,6 +13,7 @@ from pytest_memeval.suites.rhelm.documents import Section, html_to_markdown, spl
 from pytest_memeval.suites.shared.fields import Fields, refuse_repeats
 from pytest_memeval.suites.shared.history import Message, Session
 from pytest_memeval.suites.shared.records import RecordFile, refuse_impostor
+from pytest_memeval.suites.shared.turns import text_of
 
 LARGEST_DOCUMENT = 16_000_000
 
@@ -85,9 +86,8 @@ def read_material(
 
 
 def _chats(path: Path, whole_sessions: bool) -> Iterator[Session]:
-    for value, _ in RecordFile(path):
+    for value, _ in RecordFile(path, ["conversation"]):
         record = Fields(value, str(path))
-        record.refuse_other_suite("rhelm")
         day = record.time("date")
         name, messages = day.date().isoformat(), []
         for pair in record.children("conversation"):
@@ -96,7 +96,7 @@ def _chats(path: Path, whole_sessions: bool) -> Iterator[Session]:
             time = pair.time("timestamp")
             messages += [
                 Message(
-                    id=f"{turn}:{role}", text=pair.text(role), time=time, role=role, units=units
+                    id=f"{turn}:{role}", text=text_of(pair, role), time=time, role=role, units=units
                 )
                 for role in _ROLES
             ]

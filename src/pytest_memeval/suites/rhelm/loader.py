@@ -1,6 +1,7 @@
 """Loading RHELM's personas and questions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -24,13 +25,13 @@ from pytest_memeval.suites.shared.assembly import (
     digest_of,
     read_options,
     that_apply,
-    unresolved_warning,
 )
 from pytest_memeval.suites.shared.cases import Protocol
 from pytest_memeval.suites.shared.dates import end_of_day
 from pytest_memeval.suites.shared.fields import Fields, plain_id, refuse_repeats
 from pytest_memeval.suites.shared.history import Entry, History, Message, Question
 from pytest_memeval.suites.shared.index import Index, indexed
+from pytest_memeval.suites.shared.oddities import Oddities, answers_of, type_of, warnings_of
 from pytest_memeval.suites.shared.receipts import has_parts, read_receipt
 from pytest_memeval.suites.shared.records import RecordFile, checksum_of
 from pytest_memeval.suites.shared.tiers import locate
@@ -102,7 +103,7 @@ def load(request: SuiteRequest) -> Suite:
         entries=entries,
         options=options,
         protocol=Protocol(
-            unit="source",
+            unit="source" if index["by_source"] else "session",
             top_k=request.top_k or TOP_K,
             budget=request.budget,
             whole_sessions=options.ingest == "sessions",
@@ -141,9 +142,10 @@ def _personas(path: Path, options: RhelmOptions) -> list[_Persona]:
 
 
 def _records(path: Path) -> Iterator[Fields]:
-    for number, (value, _) in enumerate(RecordFile(path), 1):
+    for number, (value, span) in enumerate(RecordFile(path, ["supporting_evidence"]), 1):
         record = Fields(value, f"{path}: record {number}")
-        record.refuse_other_suite("rhelm")
+        if span.key and not record.has("id"):
+            record.values["id"] = span.key
         yield record.named(record.filled("id"))
 
 
@@ -163,20 +165,22 @@ def _is_published(personas: list[_Persona]) -> bool:
 
 
 def _build_index(personas: list[_Persona]) -> Index:
-    index: Index = {"personas": {}, "unresolved": 0, "hidden": 0}
+    index: Index = {"personas": {}, "oddities": Counter(), "hidden": 0, "by_source": False}
     for persona in personas:
         # Reading all of it now finds a bad file before any engine is paid for.
         material, probes = _material(persona), []
         for record in _records(persona.questions):
-            question, references = _question(record, material, persona.options), _references(record)
+            question = _question(record, material, persona.options, index["oddities"])
+            references = _references(record)
             ingested = [r for r in references if r.source in persona.options.sources]
             found = [_resolve(reference, material)[0] for reference in ingested]
-            index["unresolved"] += found.count([])
+            index["oddities"]["unresolved_evidence"] += found.count([])
             index["hidden"] += len({m.id for part in found for m in part}) > len(question.evidence)
+            index["by_source"] |= not question.unit
             kinds = {reference.source for reference in references}
             source = kinds.pop() if len(kinds) == 1 else "mixed"
-            probes.append([question.id, record.choice("question_type", TYPES), source])
-        refuse_repeats((probe[0] for probe in probes), persona.questions, "record")
+            probes.append([question.id, question.answer and question.answer.question_type, source])
+        refuse_repeats((str(probe[0]) for probe in probes), persona.questions, "record")
         digest = digest_of(*(f"{path.name} {checksum_of(path)}" for path in persona.paths))
         index["personas"][persona.name] = {
             "digest": _history(persona, material).digest(),
@@ -190,7 +194,7 @@ def _entry(persona: _Persona, known: Index) -> Entry:
     probes = tuple(
         ProbeRef(
             id=name,
-            axis=TYPES[kind],
+            axis=TYPES.get(kind),
             track="agentic",
             tags={"question_type": kind, "source_type": source},
         )
@@ -213,29 +217,40 @@ def _material(persona: _Persona) -> Material:
 
 def _history(persona: _Persona, material: Material | None = None) -> History:
     material = material or _material(persona)
-    questions = [_question(r, material, persona.options) for r in _records(persona.questions)]
+    questions = [
+        _question(r, material, persona.options, Counter()) for r in _records(persona.questions)
+    ]
     return History(sessions=list(material.sessions.values()), questions=questions)
 
 
-def _question(record: Fields, material: Material, options: RhelmOptions) -> Question:
+def _question(
+    record: Fields, material: Material, options: RhelmOptions, oddities: Oddities
+) -> Question:
     day = record.time("question_date")
     visible = {
         name
         for name, session in material.sessions.items()
         if not options.date_cutoff or name in material.undated or session.time.date() < day.date()
     }
-    found = [_resolve(r, material) for r in _references(record) if r.session in visible]
+    references = _references(record)
+    found = [_resolve(r, material) for r in references if r.session in visible]
+    by_day = any(r.source == "chat" and not r.part for r in references)
+    oddities.update(session_labels_only=by_day, no_evidence=not references)
+    text, also = answers_of(record, "answer", oddities)
+    narrowed = {"section": frozenset(section for _, section in found if section)}
+    if by_day and options.ingest != "sessions":
+        narrowed |= dict.fromkeys(("turn", "source"), frozenset())
     evidence = {message.id: message for messages, _ in found for message in messages}
     return Question(
         id=plain_id(record.text("id")),
         text=record.filled("question"),
         now=end_of_day(day),
         answer=RhelmAnswer(
-            question_type=record.choice("question_type", TYPES),
-            text=record.text("answer"),
+            question_type=type_of(record, "question_type", TYPES, oddities), text=text, also=also
         ),
         evidence=list(evidence.values()),
-        narrowed={"section": frozenset(section for _, section in found if section)},
+        narrowed=narrowed,
+        unit="session" if "source" in narrowed else None,
         why_empty="its evidence names nothing that was ingested before it",
         after=len(visible),
     )
@@ -243,10 +258,10 @@ def _question(record: Fields, material: Material, options: RhelmOptions) -> Ques
 
 def _references(record: Fields) -> list[_Reference]:
     references = []
-    for entry in record.texts("supporting_evidence"):
+    for entry in record.texts("supporting_evidence", optional=True):
         name, _, part = (text.strip() for text in entry.partition(":"))
         if _DAY.fullmatch(name):
-            for day, turn in _TURN.findall(part):
+            for day, turn in _TURN.findall(part) or [("", "")]:
                 name = day or name
                 references.append(_Reference("chat", name, turn))
         else:
@@ -259,7 +274,7 @@ def _resolve(reference: _Reference, material: Material) -> tuple[list[Message], 
     """The messages that it names, and the id of its section if the label picks out one."""
     session = material.sessions.get(reference.session)
     messages = list(session.messages) if session else []
-    if reference.source == "chat":
+    if reference.source == "chat" and reference.part:
         turn = f"{reference.session}:{reference.part}"
         return [message for message in messages if message.units["turn"] == turn], None
     place = find_section(material.sections.get(reference.session, []), reference.part)
@@ -282,7 +297,7 @@ def _departures(options: RhelmOptions) -> list[str]:
 
 
 def _warnings(index: Index) -> dict[str, str]:
-    warnings = unresolved_warning(index["unresolved"])
+    warnings = warnings_of(index["oddities"])
     if index["hidden"]:
         warnings["evidence_after_cutoff"] = (
             f"The date cut-off hides evidence of {plural(index['hidden'], 'question')}. "

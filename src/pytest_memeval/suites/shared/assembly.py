@@ -20,7 +20,6 @@ from pytest_memeval.suites.shared.cases import (
 from pytest_memeval.suites.shared.history import Entry
 from pytest_memeval.suites.shared.tiers import Data, cut_to_tier
 from pytest_memeval.tables import Table, read_table
-from pytest_memeval.text import plural
 
 # Raise it whenever the same data would be played or scored differently.
 VERSION = "1"
@@ -117,14 +116,6 @@ def that_apply(statements: Mapping[str, bool]) -> list[str]:
     return [statement for statement, applies in statements.items() if applies]
 
 
-def unresolved_warning(count: int) -> dict[str, str]:
-    message = (
-        f"The data's evidence names nothing in {plural(count, 'place')}. "
-        "Those references are left out of the gold."
-    )
-    return {"unresolved_evidence": message} if count else {}
-
-
 def digest_of(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
@@ -204,8 +195,8 @@ def _data_warnings(request: SuiteRequest, benchmark: Benchmark) -> dict[str, str
         }
     if data.data_set and not benchmark.published:
         return {
-            "unknown_data": f"The data in {data.path.name!r} lacks the checksums of the published "
-            f"{request.name}, so its figures may not compare with others'. "
+            "unknown_data": f"The data in {data.path.name!r} is not the official {request.name}: "
+            "it lacks the published checksums, so its figures may not compare with others'. "
             f"`memeval fetch {data.data_set.name}` gets the pinned version."
         }
     if data.data_set and data.size and benchmark.published != data.data_set.name:

@@ -1,10 +1,12 @@
 """Taking fields from a record, with errors that name the file, the record and the field."""
 
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.shared.dates import parse_time
@@ -12,17 +14,8 @@ from pytest_memeval.text import encodable, one_line
 
 Choice = TypeVar("Choice", bound=str)
 
-# A key that only this suite's files have at the top of a record.
-_SIGNATURES = {
-    "haystack_sessions": "longmemeval",
-    "qa": "locomo",
-    "supporting_evidence": "rhelm",
-    "character": "rhelm",
-    "batch_number": "beam",
-    "event_ordering": "beam",
-    "questions": "custom",
-}
 _KINDS = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
+_SEPARATORS = re.compile(r"[\s_-]+")
 _PLAIN_ID = re.compile(r"[A-Za-z0-9_.-]{1,80}")
 _NOT_PLAIN = re.compile(r"[^A-Za-z0-9_.-]+")
 
@@ -41,14 +34,6 @@ class Fields:
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.where}: {problem}")
 
-    def refuse_other_suite(self, suite: str) -> None:
-        found = [name for key, name in _SIGNATURES.items() if key in self.values]
-        if found and suite not in found:
-            raise self.error(
-                f"this is data for the suite {found[0]}, not {suite}. "
-                f"Use --memeval-suite={found[0]}, or give another file."
-            )
-
     def refuse_unknown(self, keys: Collection[str]) -> None:
         for key in self.values:
             if key not in keys:
@@ -60,9 +45,21 @@ class Fields:
     def has(self, key: str) -> bool:
         return self.values.get(key) is not None
 
+    def spelling(self, *keys: str) -> str:
+        """Which of these names for one field it uses. If none, the first."""
+        filled = (key for key in keys if self.has(key))
+        return next(filled, None) or next((key for key in keys if key in self.values), keys[0])
+
     def get(self, key: str) -> Any:
         if (value := self.values.get(key)) is None:
             raise self.error(f"the field {key!r} is missing. Add it, or download the file again.")
+        return value
+
+    def nested(self, key: str) -> Any:
+        """Copies made from tables keep a list or an object as JSON text."""
+        if isinstance(value := self.get(key), str) and value.lstrip().startswith(("[", "{")):
+            with suppress(ValueError, RecursionError):
+                return json.loads(value)
         return value
 
     def text(self, key: str, default: str | None = None) -> str:
@@ -83,7 +80,7 @@ class Fields:
         """A list of strings. One alone need not be in a list."""
         if optional and not self.has(key):
             return []
-        values = self.get(key)
+        values = self.nested(key)
         return [self._as_text(key, v) for v in (values if isinstance(values, list) else [values])]
 
     def flag(self, key: str) -> bool:
@@ -97,9 +94,8 @@ class Fields:
 
     def choice(self, key: str, choices: Collection[Choice], default: str | None = None) -> Choice:
         word = self.text(key, default).strip().lower()
-        for choice in choices:
-            if choice == word:
-                return choice
+        if choice := matching(word, choices):
+            return choice
         raise self.error(f"{key!r} is {one_line(word, 40)!r}. {suggest(word, choices)}")
 
     def time(self, key: str) -> datetime:
@@ -115,12 +111,12 @@ class Fields:
             ) from None
 
     def items(self, key: str) -> list[Any]:
-        if not isinstance(value := self.get(key), list):
+        if not isinstance(value := self.nested(key), list):
             raise self._wrong(key, value, "a list")
         return value
 
     def child(self, key: str) -> "Fields":
-        return Fields(self.get(key), f"{self.where}, {key}")
+        return Fields(self.nested(key), f"{self.where}, {key}")
 
     def children(self, key: str) -> Iterator["Fields"]:
         return objects(self.items(key), f"{self.where}, {key}")
@@ -134,6 +130,17 @@ class Fields:
 
     def _wrong(self, key: str, value: object, wanted: str) -> InputError:
         return self.error(f"{key!r} holds {_kind(value)}, but must hold {wanted}.")
+
+
+def matching(word: str, choices: Collection[Choice]) -> Choice | None:
+    """The choice that `word` spells, whatever its letter case and separators."""
+    if word in choices:
+        return cast(Choice, word)
+    return next((choice for choice in choices if _letters(choice) == _letters(word)), None)
+
+
+def _letters(word: str) -> str:
+    return _SEPARATORS.sub("", word.lower())
 
 
 def objects(values: object, where: str) -> Iterator[Fields]:

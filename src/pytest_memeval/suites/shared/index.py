@@ -15,7 +15,7 @@ from pytest_memeval.version import __version__
 SMALLEST_INDEXED = 4_000_000
 
 # Raise it when the loaders keep more in an index.
-_LAYOUT = 2
+_LAYOUT = 3
 
 # Plain JSON.
 Index = dict[str, Any]

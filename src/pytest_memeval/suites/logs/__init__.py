@@ -1,0 +1,1 @@
+"""People's own chat logs. A format, not a suite."""
