@@ -30,7 +30,7 @@ class Job:
         return f"{self.suite.name}::{self.case.id}::{probe.id}"
 
     def result(self, probe: ProbeRef, score: Score, arm: str | None = None) -> Result:
-        return Result(
+        result = Result(
             id=self.probe_id(probe),
             suite=self.suite.name,
             case=self.case.id,
@@ -46,6 +46,9 @@ class Job:
             tags=dict(probe.tags),
             **vars(score),
         )
+        # With every field in it, this set is half of a result's size.
+        result.model_fields_set.clear()
+        return result
 
     def has_case_of(self, stored: Result) -> bool:
         return stored.case_hash in (self.case.hash, self.case.former_hash)

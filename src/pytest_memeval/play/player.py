@@ -30,7 +30,7 @@ from pytest_memeval.play.calls import Caller, kind_raised
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
 from pytest_memeval.play.evidence import checked, listed, within_budget
 from pytest_memeval.play.padding import Padding
-from pytest_memeval.redact import redact, redact_data, redact_known
+from pytest_memeval.redact import redact, redact_data, redact_known, unexpanded
 from pytest_memeval.text import encodable, one_line
 
 
@@ -103,7 +103,7 @@ class Player:
                     after = self._usage()
                     usage = self.recording.usage
                     usage |= {k: usage.get(k, 0) + v - before.get(k, 0) for k, v in after.items()}
-                    self.recording.metadata = redact_data(self._mapping("metadata"))
+                    self.recording.metadata = unexpanded(redact_data(self._mapping("metadata")))
                 except BaseException:
                     with suppress(EngineError):
                         self._required("reset")

@@ -25,6 +25,7 @@ from pytest_memeval.report.gates.requested import check_gate_settings
 from pytest_memeval.run.checkpoint import Checkpoint, read_cases
 from pytest_memeval.run.engine_estimate import estimate_engines, remember_bills
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
+from pytest_memeval.run.packed import json_pieces, pack_case, unpack_case
 from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
 from pytest_memeval.settings.models import uses_models
@@ -133,7 +134,7 @@ class Controller:
 
     def _receive(self, parcel: Parcel) -> None:
         for place, text in enumerate(parcel.get("cases", ())):
-            self._ledger.add(parcel["play"], CaseResult.model_validate_json(text))
+            self._ledger.add(parcel["play"], unpack_case(text))
             if place not in parcel.get("unsaved", ()):
                 self._keep(text)
 
@@ -148,13 +149,13 @@ class Controller:
             score = Score(outcome="errored", reason=one_line(redact(reason), 200))
         case = replace(job, probes=(probe,)).case_result([job.result(probe, score)])
         play = os.urandom(8).hex()
-        self._receive({"play": play, "cases": [case.model_dump_json()]})
+        self._receive({"play": play, "cases": [pack_case(case)]})
         self._ledger.choose(job.key, job.probe_id(probe), play)
 
-    def _keep(self, case_json: str) -> None:
+    def _keep(self, packed: str) -> None:
         try:
             if self._checkpoint is not None:
-                self._checkpoint.append(case_json)
+                self._checkpoint.append(json_pieces(packed))
         except StopRun as error:
             self._state.stopped = str(error)
             runner: Any = self._config.pluginmanager.get_plugin("dsession") or self._session

@@ -28,6 +28,7 @@ from pytest_memeval.plugin.parcel import attach
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.redact import redact
 from pytest_memeval.report.render.failure import explain_failure
+from pytest_memeval.run.packed import pack_case
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.text import one_line
 
@@ -162,12 +163,12 @@ class OwnTests:
             self._note(attempt, score, report)
         if call.when == "setup":
             # It stands only if no result follows, so it is not for the checkpoint.
-            unfinished = attempt.job.errored(_UNFINISHED).model_dump_json()
+            unfinished = pack_case(attempt.job.errored(_UNFINISHED))
             attach(report, {"play": _PLAY, "cases": [unfinished], "unsaved": [0]})
         elif call.when == "teardown":
             del item.stash[_ATTEMPT]
             if attempt.score is not None:
-                attach(report, {"play": _PLAY, "cases": [_case_json(attempt, attempt.score)]})
+                attach(report, {"play": _PLAY, "cases": [_packed(attempt, attempt.score)]})
         return report
 
     def _attempt(self, item: pytest.Item) -> _Attempt:
@@ -258,7 +259,7 @@ def _score_of(
     return Score(outcome="errored", reason=reason)
 
 
-def _case_json(attempt: _Attempt, score: Score) -> str:
+def _packed(attempt: _Attempt, score: Score) -> str:
     played = attempt.session.case_result() if attempt.session else attempt.job.case_result([])
     error = played.error or (score.reason if score.outcome == "errored" else None)
     result, stash = attempt.result(score), attempt.item.stash
@@ -267,4 +268,4 @@ def _case_json(attempt: _Attempt, score: Score) -> str:
     if result.outcome == "failed":
         stash[_RESULT] = result
     final = played.model_copy(update={"results": [result], "error": error})
-    return final.model_dump_json()
+    return pack_case(final)

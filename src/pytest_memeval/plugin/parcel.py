@@ -10,7 +10,7 @@ _ATTRIBUTE = "memeval"
 class Parcel(TypedDict, total=False):
     # Names one play of a case. Every probe that shows a result of it says so.
     play: str
-    # Each CaseResult of the play, as JSON text. Only its first probe carries them.
+    # Each CaseResult of the play, packed. Only its first probe carries them.
     cases: list[str]
     # The places in `cases` of those that must not go to the checkpoint, as when they came from it.
     unsaved: list[int]

@@ -21,6 +21,7 @@ from pytest_memeval.plugin.state import RunState
 from pytest_memeval.report.render.failure import explain_error, explain_failure
 from pytest_memeval.run.confirm import confirmed
 from pytest_memeval.run.engines import Engine
+from pytest_memeval.run.packed import pack_case
 from pytest_memeval.run.runner import Runner
 
 
@@ -125,14 +126,14 @@ class Playing:
             # A rerun after an error. The probes that have had their turn keep their results.
             again = tuple(p for p in job.probes if p is item.probe or p.id not in shown)
             cases = [self._run(replace(job, probes=again), engine, request)]
-            return _as_play(cases, unsaved=[])
+            return _as_play(job, cases, unsaved=[])
         jobs = [(engine, job), *plan.control_jobs(job)]
         stored = [self._stored(job) for _, job in jobs]
         cases = [
             case or self._confirmed(job, engine, request)
             for case, (engine, job) in zip(stored, jobs, strict=True)
         ]
-        return _as_play(cases, unsaved=[place for place, case in enumerate(stored) if case])
+        return _as_play(job, cases, unsaved=[place for place, case in enumerate(stored) if case])
 
     def _confirmed(self, job: Job, engine: Engine, request: pytest.FixtureRequest) -> CaseResult:
         first = self._run(job, engine, request)
@@ -151,7 +152,7 @@ class Playing:
         case = self._run(job, self._state.plan.engine(job.engine), request, len(first.replays) + 1)
         later = next(result for result in case.results if result.arm == SUT_ARM)
         again = job.case_result([first.replayed(later)], model_use=case.model_use, bill=case.bill)
-        return _as_play([again], unsaved=[0])
+        return _as_play(job, [again], unsaved=[0])
 
     def _stored(self, job: Job) -> CaseResult | None:
         """The resumed run's results for `job`, if it has them all and none is an error."""
@@ -226,12 +227,15 @@ class Playing:
                 report.longrepr = f"{text}\n{play.shrunk}" if play.shrunk else text
 
 
-def _as_play(cases: list[CaseResult], *, unsaved: list[int]) -> _Play:
-    return _Play(
-        results={result.id: result for result in cases[0].results if result.arm == SUT_ARM},
-        parcel={"cases": [case.model_dump_json() for case in cases], "unsaved": unsaved},
-        error=cases[0].error,
-    )
+def _as_play(job: Job, cases: list[CaseResult], *, unsaved: list[int]) -> _Play:
+    parcel: Parcel = {"cases": [pack_case(case) for case in cases], "unsaved": unsaved}
+    results = {result.id: result for result in cases[0].results if result.arm == SUT_ARM}
+    # The controller has all of it. Here, only a scenario's failure is explained.
+    unshown: dict[str, object] = {"scores": {}, "told": [], "asked": None, "evidence": []}
+    for result in results.values():
+        if result.outcome == "passed" or job.suite.kind == "benchmark":
+            vars(result).update(unshown)
+    return _Play(results=results, parcel=parcel, error=cases[0].error)
 
 
 def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:

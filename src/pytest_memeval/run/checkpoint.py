@@ -3,9 +3,10 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -88,14 +89,16 @@ class Checkpoint:
             "Use its settings, or leave out --memeval-resume to start afresh."
         )
 
-    def append(self, case_json: str) -> None:
+    def append(self, case_json: str | Iterable[bytes]) -> None:
+        """One line, which may come in pieces."""
         path = self.folder / _CHECKPOINT
         try:
             with path.open("r+b") as file:
                 # A line that was cut short, by a kill or a full disk, must not swallow this one.
                 file.seek(-1, os.SEEK_END)
                 gap = b"" if file.read(1) == b"\n" else b"\n"
-                file.write(gap + case_json.encode() + b"\n")
+                pieces = [case_json.encode()] if isinstance(case_json, str) else case_json
+                file.writelines(chain([gap], pieces, [b"\n"]))
         except OSError as error:
             raise StopRun(f"{path}: cannot be written ({error.strerror}).") from None
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from typing import Any
 
 from pytest_memeval.cases.bill import CaseBill
 from pytest_memeval.cases.job import JobKey
-from pytest_memeval.cases.result import CaseResult, Result, Retrieved
+from pytest_memeval.cases.result import CaseResult, Result
+from pytest_memeval.run.packed import slimmed
 
 
 def key_of(played: CaseResult | Result) -> JobKey:
@@ -21,7 +23,6 @@ class Ledger:
 
     def add(self, play: str, case: CaseResult) -> None:
         """Add one play of a case. Unless told otherwise, a probe's last play counts."""
-        _slim(case)
         self._plays.setdefault(key_of(case), {})[play] = case.model_copy(update={"recording": None})
 
     def choose(self, key: JobKey, probe_id: str, play: str) -> None:
@@ -56,17 +57,11 @@ class Ledger:
         )
 
 
-def _slim(case: CaseResult) -> None:
-    """Every result is held to the end of the run, so what JSON added to it goes."""
-    shared: dict[Retrieved, Retrieved] = {}
-    for result in case.results:
-        result.evidence[:] = [shared.setdefault(item, item) for item in result.evidence]
-        result.model_fields_set.clear()
-
-
 def latest_results(plays: Iterable[CaseResult]) -> list[CaseResult]:
     """One CaseResult per job, from its plays in the order that they happened."""
     ledger = Ledger()
     for number, case in enumerate(plays):
+        shared: dict[object, Any] = {}
+        case.results = [slimmed(result, shared) for result in case.results]
         ledger.add(str(number), case)
     return ledger.cases()
