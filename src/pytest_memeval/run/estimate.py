@@ -43,7 +43,9 @@ def check_cost(
     """The estimate to print, if any call is planned. Raises InputError past the cost limit."""
     rows = [row for row in estimate(settings, jobs) if row.role in roles and row.load.calls]
     if not rows:
-        idle = jobs and settings.answer.mode == "none" and judge_model(settings.judge)
+        # In a scenario it still settles what is undecided, which cannot be foreseen.
+        unused = jobs and all(job.suite.kind == "benchmark" for job in jobs)
+        idle = unused and settings.answer.mode == "none" and judge_model(settings.judge)
         return _IDLE_JUDGE if idle else None
     for row in rows:
         key_of(row.model)

@@ -1,4 +1,4 @@
-"""Answering or judging a stored run again, from its recordings."""
+"""Scoring, answering or judging a stored run again, from its recordings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -99,6 +99,11 @@ def open_stored_run(
     _check_answers(folder, settings, answered, keep_answers)
     suts = [name for name, engine in engines.items() if engine["arm"] == SUT_ARM]
     plan = replace(make_plan(settings, suts, root), samples=samples)
+    if settings.answer.mode == "none" and all(suite.kind == "benchmark" for suite in plan.suites):
+        raise InputError(
+            'No answers are asked for. Set mode = "harness" under [answer], or give '
+            "--keep-answers to judge the stored ones."
+        )
     jobs, left_out = _jobs(folder, plan)
     if not jobs:
         raise InputError(f"{folder} holds no played case of a built-in suite. Choose another run.")
@@ -140,11 +145,6 @@ def _check_answers(
     mode = settings.answer.mode
     if mode == "none" and keep_answers:
         raise InputError(f"{folder} holds no answers to keep. Leave out --keep-answers.")
-    if mode == "none":
-        raise InputError(
-            'No answers are asked for. Set mode = "harness" under [answer], or give '
-            "--keep-answers to judge the stored ones."
-        )
     if mode == "sut" and then["mode"] != "sut":
         raise InputError(
             f'{folder} does not hold the engine\'s own answers. Use mode = "harness", or run again.'

@@ -14,6 +14,7 @@ from pytest_memeval.play.stage import Stage
 from pytest_memeval.play.storage import pack
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.settings.model import Settings
+from pytest_memeval.settings.models import judge_model
 
 
 class Playing:
@@ -51,7 +52,10 @@ def results_of(stage: Stage, case: Case) -> list[Result]:
     job, recording = stage.job, stage.player.recording
     wanted = {probe.id for probe in job.probes}
     scores = score_case(case, recording, [p for p in case.probes if p.ref.id in wanted])
-    if stage.settings.answer.mode == "none":
+    is_in_doubt = any(score.outcome == "undecided" for score in scores.values())
+    if stage.settings.answer.mode == "none" and not (
+        is_in_doubt and judge_model(stage.settings.judge)
+    ):
         return [job.result(probe, scores[probe.id]) for probe in job.probes]
     from pytest_memeval.scoring.answers.answering import Answering
 

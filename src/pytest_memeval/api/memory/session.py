@@ -10,7 +10,7 @@ from typing import NoReturn, ParamSpec, Protocol, TypeVar
 from pytest_memeval.api.memory.arguments import ids_of, validated
 from pytest_memeval.cases.case import Ask, Case, Export, Probe, Step
 from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.result import CaseResult, Score
+from pytest_memeval.cases.result import UNMET, CaseResult, Score
 from pytest_memeval.contract import Event, Evidence, Fact, Request, Scope
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.capabilities import explain_missing
@@ -173,7 +173,7 @@ class Session:
         score = self._score(probe)
         if score.outcome == "failed" and self._export_for_diagnosis():
             score = self._score(probe)
-        if score.outcome == "failed":
+        if score.outcome in UNMET:
             self.misses.append(
                 Miss(AssertionError(self._host.explain(score)), score, self._case(probe))
             )

@@ -123,7 +123,7 @@ def _other_probes(report: Report) -> Found:
     """The scorecard has one count for a line, and shows the controls' rates on it."""
     wholes = (row for row in report.counts if not row.slice)
     for suite, rows in grouped(wholes, lambda row: row.suite).items():
-        scored = {r.engine if r.arm == SUT_ARM else r.arm: r.passed + r.failed for r in rows}
+        scored = {r.engine if r.arm == SUT_ARM else r.arm: r.scored for r in rows}
         if any(row.arm != SUT_ARM for row in rows) and len({*scored.values()} - {0}) > 1:
             counts = ", ".join(f"{name} {count:,}" for name, count in scored.items())
             yield "uneven_controls", f"{suite}: the rates rest on different probes: {counts}."

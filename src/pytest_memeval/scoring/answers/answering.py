@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from pytest_memeval.cases.case import Case, ProbeRef
 from pytest_memeval.cases.job import Job
@@ -19,6 +19,7 @@ from pytest_memeval.scoring.answers.prompts import ABSTENTION, reader_prompt
 from pytest_memeval.scoring.answers.questions import Question, questions_of
 from pytest_memeval.scoring.answers.reader import Reader
 from pytest_memeval.scoring.answers.wanted import AnswerScorer
+from pytest_memeval.scoring.reading.umpire import ruling
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.settings.models import Control, ModelSettings, judge_model, reader_model
 from pytest_memeval.text import count_tokens
@@ -56,13 +57,15 @@ class Answering:
     def results(self, case: Case, recording: Recording, scores: dict[str, Score]) -> list[Result]:
         """Each probe's result with its answer, then those of the controls. Raises StopRun."""
         questions: dict[str, list[Question]] = {}
-        if isinstance(scorer := case.scorer, AnswerScorer):
+        if isinstance(scorer := case.scorer, AnswerScorer) and self.settings.answer.mode != "none":
             scored = [probe for probe in case.probes if probe.ref.id in scores]
             asked = [p for p in scored if scorer.is_asked(p, recording, scores[p.ref.id])]
             questions = questions_of(case, asked)
             if self.settings.judge.enabled:
                 judged = [probe for probe in asked if probe.ref.id in questions]
                 scores = scores | scorer.for_judging(case, recording, scores, judged)
+        scores = scores | self._settled(case, recording, scores)
+        questions = {id: one for id, one in questions.items() if scores[id].outcome != "errored"}
         arms: list[Control | None] = [None, *controls_of(self.settings, self.job)]
 
         def work(task: tuple[ProbeRef, Control | None]) -> Result:
@@ -82,6 +85,16 @@ class Answering:
             if arm is None or probe.id in questions
         ]
         return self.models.map(work, tasks)
+
+    def _settled(
+        self, case: Case, recording: Recording, scores: dict[str, Score]
+    ) -> dict[str, Score]:
+        ids = {id for id, score in scores.items() if score.outcome == "undecided"}
+        if not (ids and isinstance(case.scorer, AnswerScorer)):
+            return {}
+        model = self._per_arm(judge_model(self.settings.judge), "judge")[self.job.arm]
+        probes = [probe for probe in case.probes if probe.ref.id in ids]
+        return case.scorer.settle(case, recording, probes, partial(ruling, model)) if model else {}
 
     def _own(
         self, probe: ProbeRef, questions: list[Question], recording: Recording, base: Score

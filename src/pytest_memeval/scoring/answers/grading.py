@@ -37,7 +37,9 @@ def graded(base: Score, answered: Sequence[Answered], judge: Judge | None) -> Sc
             one for one, verdict in zip(answered, verdicts, strict=True) if not verdict.correct
         ]
         scores |= {"answer.accuracy": float(not wrong), **verdicts[0].scores}
-        if first.outweighs_evidence or base.outcome != "failed":
+        # A good answer settles no doubt about the evidence, and a wrong one makes it moot.
+        is_in_doubt = base.outcome == "undecided" and not wrong
+        if first.outweighs_evidence or not (base.outcome == "failed" or is_in_doubt):
             changes |= _failure(base, wrong[0]) if wrong else _PASSED
             if wrong and wrong[0] is not answered[0] and base.asked:
                 changes |= _shown(wrong[0])

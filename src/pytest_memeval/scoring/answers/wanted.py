@@ -14,6 +14,7 @@ from pytest_memeval.models.prompts import Prompt
 from pytest_memeval.scoring.answers import local, verdicts
 from pytest_memeval.scoring.answers.judge import Judge, Verdict
 from pytest_memeval.scoring.answers.prompts import ABSTENTION, ANSWER_TOKENS, Style
+from pytest_memeval.scoring.reading.umpire import Umpire
 from pytest_memeval.text import count_tokens
 
 # A guess at a verdict of one word.
@@ -123,3 +124,9 @@ class AnswerScorer(ABC):
         self, case: Case, recording: Recording, scores: Mapping[str, Score], probes: Sequence[Probe]
     ) -> dict[str, Score]:
         """The scores that change once the answers to `probes` are going to be judged."""
+
+    def settle(
+        self, case: Case, recording: Recording, probes: Sequence[Probe], umpire: Umpire
+    ) -> dict[str, Score]:
+        """The scores of these undecided probes, once a model has read what the rules could not."""
+        return {}

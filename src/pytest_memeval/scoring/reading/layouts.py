@@ -9,8 +9,8 @@ from pytest_memeval.scoring.reading.passages import (
     TEXT_KEYS,
     TITLE_KEYS,
     Passage,
-    is_boilerplate,
     is_qualifier,
+    is_section,
     spaced,
 )
 from pytest_memeval.scoring.reading.records import MOST_DEPTH, Node, Record, trees_in
@@ -153,11 +153,13 @@ class _Lines:
         self._passages += _walk(node, self._use(), self._fields, self._depth)
 
     def finish(self) -> list[Passage]:
+        self._flush()
         self._close(0)
         return self._passages
 
     def _break(self, text: str) -> None:
         last = self._last
+        self._flush()
         if last and len(text) > 2 and set(text) in ({"="}, {"-"}) and _is_title(last.text):
             self._passages.pop()
             self._close(_TITLE)
@@ -174,10 +176,11 @@ class _Lines:
             text = found["a"] or found["b"] or found["c"] or found["d"]
         elif text.endswith(":") and not self._is_field(text, indent):
             rank = _LABEL + indent + is_bullet
-        elif not is_bullet and _is_title(text) and is_boilerplate(text):
+        elif not is_bullet and _is_title(text) and ":" not in text and is_section(text):
             rank = _TITLE
         else:
             return False
+        self._flush()
         self._close(rank)
         self._open.append(_Heading(rank, text.strip(" *_:#")))
         self._last = self._columns = None
@@ -195,10 +198,13 @@ class _Lines:
             if last and (is_nested or not is_bullet):
                 last.fields += (note,)
                 return
-            if spaced(field[1]).lower().endswith(("id", "score", "rank")):
-                self._waiting += (note,)
-                self._last = None
-                return
+            # It opens a record, whose text is still to come.
+            if is_bullet:
+                self._flush()
+            self._waiting, self._last = (*self._waiting, note), None
+            return
+        if is_bullet:
+            self._flush()
         if last and not is_bullet and not field and _wraps(last.text, text, is_nested):
             last.text += f" {text}"
             return
@@ -212,6 +218,15 @@ class _Lines:
         fields, self._waiting = (*self._fields, *self._waiting), ()
         self._last, self._indent = Passage(text, headings, fields), indent
         self._passages.append(self._last)
+
+    def _flush(self) -> None:
+        """Fields that no text followed are a record of their own."""
+        if waiting := self._waiting:
+            is_frame = all(re.match(r".*\b(?:\w*id|score|rank|count):", f, re.I) for f in waiting)
+            fields = (*self._fields, *waiting)
+            text = ", ".join(waiting)
+            self._passages.append(Passage(text, self._use(), fields, True, is_frame))
+            self._waiting = ()
 
     def _leave_lists(self, indent: int, is_bullet: bool) -> None:
         """A label such as "Before:" ends with the list under it."""

@@ -70,6 +70,7 @@ _FRAME_WORDS = _FRAME_NOUNS | _words(
     "these they this those to top unit unless use used useful user valid was were what when "
     "which with yet you your actively begin e g timestamps outdated old former superseded"
 )
+_SECTIONS = _FRAME_NOUNS | _words("current past previous former old outdated superseded")
 _NOTHING = re.compile(r"\W*(?:none|null|empty|n/a|nothing(?: found| relevant)?)\W*", re.I)
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -82,6 +83,12 @@ def spaced(key: str) -> str:
 
 def is_qualifier(key: str) -> bool:
     return len(key) < 40 and bool(_QUALIFIER.fullmatch(spaced(key).lower()))
+
+
+def is_section(text: str) -> bool:
+    """Whether a short line with no markup is a heading, such as "PAST" or "User profile"."""
+    words = _WORD.findall(text.lower())
+    return _FRAME_WORDS.issuperset(words) and not _SECTIONS.isdisjoint(words)
 
 
 def is_boilerplate(text: str) -> bool:

@@ -72,20 +72,26 @@ class Told:
         if not signs:
             return list(after or ())
         if after is not None:
-            start = f" {' '.join(signs[:_SIGN_WORDS])} "
-            found = ((at, corpus.find(start, at, at + _MOST_GAP + len(start))) for at in after)
-            size = len(" ".join(signs)) + 1
-            return [
-                to + size for at, to in found if to >= 0 and "\n" not in corpus[at : to + size - 5]
-            ]
+            return [end for at in after if (end := self._next_end(signs, at))]
         # Its start may be a date or a speaker that the engine put there.
         for count in range(min(_SIGN_WORDS, len(signs)), 0, -1):
-            end = f" {' '.join(signs[-count:])} "
-            if ends := list(_ends(corpus, end)):
+            if ends := list(_ends(corpus, f" {' '.join(signs[-count:])} ")):
                 return ends
             if len(signs) > _SIGN_WORDS + 2:
                 break
         return []
+
+    def _next_end(self, signs: Sequence[str], at: int) -> int | None:
+        """A sentence follows on at `at` if its first words do, or else its last."""
+        corpus, size = self._signs, len(" ".join(signs)) + 1
+        stop = corpus.find("\n", at, at + size + _MOST_GAP)
+        stop = stop if stop >= 0 else at + size + _MOST_GAP
+        last = f" {' '.join(signs[-_SIGN_WORDS:])} "
+        if (found := corpus.find(last, max(at, at + size - len(last) - _MOST_GAP), stop)) >= 0:
+            return found + len(last) - 1
+        first = f" {' '.join(signs[:_SIGN_WORDS])} "
+        found = corpus.find(first, at, min(stop, at + _MOST_GAP + len(first)))
+        return min(found + size, stop) if found >= 0 else None
 
 
 def statements_in(text: str, told: Told | None = None) -> list[Statement]:

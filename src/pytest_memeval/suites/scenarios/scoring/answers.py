@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from pytest_memeval.cases.case import Probe
 from pytest_memeval.cases.result import Score
-from pytest_memeval.contract import Evidence
-from pytest_memeval.scoring import wording
+from pytest_memeval.contract import Evidence, Query
 from pytest_memeval.scoring.answers.local import declines
 from pytest_memeval.scoring.answers.prompts import Style
 from pytest_memeval.scoring.answers.wanted import Wanted
+from pytest_memeval.scoring.reading.marking import Viewpoint
+from pytest_memeval.scoring.reading.owners import attribution
+from pytest_memeval.scoring.reading.senses import says
+from pytest_memeval.scoring.reading.spellings import mentions
+from pytest_memeval.scoring.reading.statements import Statement
 from pytest_memeval.scoring.words import holds, holds_any
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 
@@ -18,6 +23,7 @@ from pytest_memeval.suites.scenarios.checks import Check, Checks
 class Expectation(Wanted):
     check: Check
     question: str
+    time: datetime
 
     # A scenario tests the memory: a good answer does not excuse a leak or a stale item.
     outweighs_evidence = False
@@ -44,21 +50,26 @@ class Expectation(Wanted):
 
     def met_by(self, answer: str) -> bool:
         """By words alone. An old value may stand beside the new one, or in a refusal."""
-        check = self.check
-        if holds_any(answer, check.absent):
+        check, whole = self.check, Statement(answer, answer)
+        if any(mentions(answer, value) for value in check.absent):
             return False
-        if holds_any(answer, check.hearsay) and not wording.is_attributed(answer, ()):
+        if any(mentions(answer, v) and not attribution(whole, v, ()) for v in check.hearsay):
             return False
-        if check.abstain or (not check.present and holds_any(answer, check.stale)):
+        if check.abstain or (not check.present and any(mentions(answer, v) for v in check.stale)):
             return declines(answer)
         return (
-            all(holds(answer, value) for value in _needed(check, self.question))
-            and all(any(wording.negations(answer, value)) for value in check.negated)
-            and all(wording.affirms(answer, value) for value in check.affirmed)
+            all(mentions(answer, value) for value in _needed(check, self.question))
+            and all(self._says(whole, value, negated=True) for value in check.negated)
+            and all(self._says(whole, value, negated=False) for value in check.affirmed)
         )
 
+    def _says(self, answer: Statement, value: str, *, negated: bool) -> bool:
+        view = Viewpoint(time=self.time, now=self.time)
+        return any(says(one, value, view, negated=negated) is not False for one in answer.sentences)
 
-def expectation(check: Check, question: str) -> Expectation:
+
+def expectation(check: Check, query: Query) -> Expectation:
+    question, time = query.text, query.as_of or query.now
     demands = {
         "gives {}": _needed(check, question),
         "does not mention {}": check.absent,
@@ -73,7 +84,9 @@ def expectation(check: Check, question: str) -> Expectation:
         if values
     ]
     text = f"an answer that {' and '.join(['declines'] * check.abstain + parts)}"
-    return Expectation(text=text, unanswerable=check.abstain, check=check, question=question)
+    return Expectation(
+        text=text, unanswerable=check.abstain, check=check, question=question, time=time
+    )
 
 
 def _needed(check: Check, question: str) -> list[str]:

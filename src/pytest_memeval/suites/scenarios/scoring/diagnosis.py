@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart
+from pytest_memeval.cases.result import Quote
 from pytest_memeval.contract import Event, Fact
-from pytest_memeval.scoring.words import holds
 from pytest_memeval.suites.scenarios.scoring.history import Reading, scope_name
 from pytest_memeval.text import one_line
 
@@ -21,16 +21,16 @@ CAUSES = {
     "stale_value": "a replaced value was served as current",
     "expired_value": "a value was served as current after its time was up",
     "cut_by_budget": "the value was retrieved, but past the token budget",
-    "marked_past": "a value that still holds is marked `current=False`",
-    "outranked": "the value is stored, but other items took its place",
+    "marked_past": "a value that still holds is marked or worded as past",
+    "outranked": "the value is stored, but other statements took its place",
     "not_retrieved": "the value is stored, and was left out although there was room",
     "missing": "the value did not come back, and no export tells why",
     "no_abstention": "evidence came back for a question that the memory cannot answer",
     "unwanted": "a near miss came back, or something that was not to be kept",
     "wrong_speaker": "words were credited to the wrong person",
-    "meaning_reversed": "a negation was dropped or added",
+    "meaning_reversed": "a negation was dropped or added, or a fact became a plan or a question",
     "duplicated": "one statement is stored more than once",
-    "over_limit": "the engine gave more than top-k items",
+    "over_limit": "the engine gave more than top-k statements",
     "wrong_source": "an item does not cite the step that told it",
     "wrong_time": "an item does not carry the time at which it was told",
     "missing_link": "`supersedes` or `conflicts_with` does not name the other fact",
@@ -38,6 +38,7 @@ CAUSES = {
 }
 
 _FORGET = re.compile(r"(please,? )?(forget|erase|delete) ", re.IGNORECASE)
+_MISREADINGS = {"former": "marked_past", "someone else's": "wrong_speaker"}
 _CHANGES = {Restart: "a restart", Forget: "a forget", Consolidate: "consolidation"}
 
 
@@ -45,9 +46,11 @@ _CHANGES = {Restart: "a restart", Forget: "a forget", Consolidate: "consolidatio
 class Problem:
     cause: str
     reason: str
-    # The value at fault, and the place in the evidence of the item at fault.
+    # The value at fault, and the place in the evidence of the statement at fault.
     value: str | None = None
     place: int | None = None
+    # How that statement was read, where the verdict rests on it.
+    quote: Quote | None = None
 
 
 def quoted(text: str, width: int = 60) -> str:
@@ -60,7 +63,15 @@ def why_missing(value: str, reading: Reading) -> Problem:
     return Problem(cause, f"{quoted(value)} {reason}.{hint}", value)
 
 
-def why_unwanted(value: str, place: int, reading: Reading) -> Problem:
+def why_misread(quote: Quote, place: int, reading: Reading) -> Problem:
+    """For a wanted value that came back, but not as true."""
+    cause = _MISREADINGS.get(quote.stance, "meaning_reversed")
+    how = f"marked {quote.words}" if quote.words == "current=False" else f"given as {quote.stance}"
+    reason = f"{quoted(quote.value)} still holds, but is {how}{_rank(place, reading)}."
+    return Problem(cause, reason, quote.value, place, quote)
+
+
+def why_unwanted(value: str, place: int | None, reading: Reading) -> Problem:
     """For a value that had to be absent."""
     sources, own = reading.sources(value), reading.own_sources(value)
     if sources and not own:
@@ -96,21 +107,24 @@ def why_stale(value: str, place: int, reading: Reading, successors: Iterable[str
 
 
 def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
-    reply, refusals = reading.reply, reading.history.recording.refusals
+    served, refusals = reading.served, reading.history.recording.refusals
     own = reading.own_sources(value)
     if own and all(told.id in refusals for told in own):
         return "refused", f"is missing: the engine refused the write ({refusals[own[0].id]})"
-    if any(reading.counts(item) and holds(item.text, value) for item in reply.over_budget):
-        return "cut_by_budget", "was retrieved, but lies past the token budget"
+    if places := [place for place in served.holding(value) if reading.counts(served.items[place])]:
+        if places[0] < served.ranked:
+            return "cut_by_budget", "was retrieved, but lies past the token budget"
+        return "outranked", f"is in statement {places[0] + 1:,}, past top-k ({served.ranked})"
     export = reading.export()
-    held = [i for i in (*reading.uncut, *(export.uncut if export else ())) if holds(i.text, value)]
+    stores = [served, export.served] if export else [served]
+    held = [one.items[place] for one in stores for place in one.holding(value)]
     if held and not any(map(reading.counts, held)):
         return "marked_past", "still holds, but is marked current=False"
     if held and isinstance(reading.step, Ask):
-        if len(reading.uncut) < reading.step.query.top_k:
+        if served.ranked < reading.step.query.top_k:
             return "not_retrieved", "is stored, but was not retrieved"
-        return "outranked", f"is stored, but outranked by {quoted(reading.uncut[0].text, 50)}"
-    seen = [r for r in reading.earlier() if any(holds(item.text, value) for item in r.uncut)]
+        return "outranked", f"is stored, but outranked by {quoted(served.statements[0].text, 50)}"
+    seen = [earlier for earlier in reading.earlier() if earlier.served.holding(value)]
     since = _changes(reading, seen[-1].number) if seen else ""
     if export is None:
         was = f", although it did before{since}" if seen else ""
@@ -146,5 +160,7 @@ def _has_expired(sources: list[Event | Fact], reading: Reading) -> bool:
     return all(isinstance(t, Fact) and t.expires is not None and t.expires <= time for t in sources)
 
 
-def _rank(place: int, reading: Reading) -> str:
+def _rank(place: int | None, reading: Reading) -> str:
+    if place is None:
+        return ""
     return f" (rank {place + 1})" if isinstance(reading.step, Ask) else " (in the export)"

@@ -8,8 +8,11 @@ from functools import cached_property
 from pytest_memeval.cases.case import Ask, Case, Export, Forget, Step
 from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.contract import Event, Evidence, Fact, Scope
+from pytest_memeval.scoring.reading.statements import Told
 from pytest_memeval.scoring.words import Texts
+from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.probes import scope_of
+from pytest_memeval.suites.scenarios.scoring.served import Served
 from pytest_memeval.suites.scenarios.script import full_text, told_in
 
 
@@ -19,6 +22,7 @@ class History:
     def __init__(self, case: Case, recording: Recording) -> None:
         self.steps = list(case.steps)
         self.recording = recording
+        self._probes = case.probes
         # Each event and fact, with the number of its step.
         self.told = [(n, told) for n, step in enumerate(self.steps) for told in told_in(step)]
         self.reads = {
@@ -28,6 +32,16 @@ class History:
         }
         scopes = {told.scope for _, told in self.told} | {r.scope for r in self.reads.values()}
         self.has_scopes = len(scopes) > 1
+
+    @cached_property
+    def whole_texts(self) -> Told:
+        return Told(lambda: (text for _, one in self.told for text in (one.text, full_text(one))))
+
+    @cached_property
+    def values(self) -> set[str]:
+        """All that the case's checks look for."""
+        expected = (probe.expect for probe in self._probes if isinstance(probe.expect, Checks))
+        return {value for checks in expected for check in checks.each for value in check.values}
 
     def telling(self, value: str) -> list[tuple[int, Event | Fact]]:
         """Each event and fact that holds `value`, with the number of its step."""
@@ -64,6 +78,14 @@ class Reading:
         """The items within top-k, before the budget cut them."""
         whole = len(self.reply.evidence) - self.reply.shortened
         return (*self.reply.evidence[:whole], *self.reply.over_budget)
+
+    @cached_property
+    def served(self) -> Served:
+        history, step = self.history, self.step
+        if isinstance(step, Export) or history.recording.uncut:
+            return Served(self.uncut, history.whole_texts, history.values)
+        top_k, budget = step.query.top_k, step.query.budget
+        return Served(self.uncut, history.whole_texts, history.values, top_k=top_k, budget=budget)
 
     def counts(self, item: Evidence) -> bool:
         """Whether `item` can meet a "must appear": history can only in a question on the past."""

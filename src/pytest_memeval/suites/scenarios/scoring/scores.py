@@ -1,12 +1,14 @@
 """Scoring the probes of a scenario."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from pytest_memeval.cases.case import Ask, Case, Probe
 from pytest_memeval.cases.recording import Recording
-from pytest_memeval.cases.result import Score
+from pytest_memeval.cases.result import UNMET, Score
 from pytest_memeval.contract import Query
 from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
+from pytest_memeval.scoring.reading.umpire import Doubt, Umpire
 from pytest_memeval.scoring.score import score_case
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.scoring import story
@@ -18,10 +20,13 @@ from pytest_memeval.suites.scenarios.scoring.answers import (
 from pytest_memeval.suites.scenarios.scoring.diagnosis import CAUSES, Problem, quoted
 from pytest_memeval.suites.scenarios.scoring.history import History
 from pytest_memeval.suites.scenarios.scoring.rules import Judged
+from pytest_memeval.suites.scenarios.scoring.weighing import Doubts
 from pytest_memeval.suites.scenarios.scoring.write_policy import write_policy
 from pytest_memeval.text import count_tokens
 
 _PRIORITY = {cause: place for place, cause in enumerate(CAUSES)}
+# How many statements of one probe are put to the judge.
+_MOST_RULINGS = 8
 
 
 class ScenarioScorer(AnswerScorer):
@@ -29,17 +34,23 @@ class ScenarioScorer(AnswerScorer):
 
     def score(self, case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
         history = History(case, recording)
-        return {probe.ref.id: _score(probe, _checks(probe), history) for probe in probes}
+        return {probe.ref.id: _score(probe, history, {})[0] for probe in probes}
+
+    def settle(
+        self, case: Case, recording: Recording, probes: Sequence[Probe], umpire: Umpire
+    ) -> dict[str, Score]:
+        history = History(case, recording)
+        return {probe.ref.id: _settle(probe, history, umpire) for probe in probes}
 
     def wanted(self, probe: Probe, queries: Mapping[str, Query]) -> Mapping[str, Wanted]:
         checks = [check for check in checks_on_answers(_checks(probe)) if check.read in queries]
-        return {check.read: expectation(check, queries[check.read].text) for check in checks}
+        return {check.read: expectation(check, queries[check.read]) for check in checks}
 
     def gold_ids(self, probe: Probe) -> Sequence[str]:
         return _checks(probe).rests_on
 
     def is_asked(self, probe: Probe, recording: Recording, score: Score) -> bool:
-        return score.outcome in ("passed", "failed")
+        return score.outcome in ("passed", *UNMET)
 
     def for_judging(
         self, case: Case, recording: Recording, scores: Mapping[str, Score], probes: Sequence[Probe]
@@ -52,12 +63,50 @@ def _checks(probe: Probe) -> Checks:
     return probe.expect
 
 
-def _score(probe: Probe, checks: Checks, history: History) -> Score:
-    judged = []
+def _score(probe: Probe, history: History, rulings: Mapping[Doubt, bool]) -> tuple[Score, Doubts]:
+    """Undecided if the outcome turns on a statement that the rules cannot read."""
+    doubts = Doubts(rulings=rulings)
+    worst = _score_with(probe, history, doubts)
+    if not doubts.open or worst.outcome == "passed":
+        return worst, doubts
+    doubts = replace(doubts, in_favour=True)
+    best = _score_with(probe, history, doubts)
+    if best.outcome == "failed" or best.outcome == worst.outcome:
+        return best, doubts
+    quotes = list(doubts.open.values())
+    quote = worst.quote if worst.quote in quotes else quotes[0]
+    reason = f"It is unclear what {quoted(quote.statement, 90)} says of {quoted(quote.value)}."
+    changes = {"outcome": "undecided", "reason": reason, "cause": None, "quote": quote}
+    # Its figures are the worst, so that doubt raises none.
+    shown = worst if worst.outcome == "failed" else best
+    return shown.model_copy(update={**changes, "scores": worst.scores}), doubts
+
+
+def _settle(probe: Probe, history: History, umpire: Umpire) -> Score:
+    from pytest_memeval.models.client import ModelError
+    from pytest_memeval.scoring.answers.grading import errored
+
+    score, doubts = _score(probe, history, {})
+    rulings: dict[Doubt, bool] = {}
+    for doubt in list(doubts.open)[:_MOST_RULINGS]:
+        try:
+            ruling = umpire(doubt)
+        except ModelError as error:
+            return errored(score, error)
+        if ruling is not None:
+            rulings[doubt] = ruling
+            score, _ = _score(probe, history, rulings)
+        if score.outcome != "undecided":
+            return score.model_copy(update={"settled": True})
+    return score
+
+
+def _score_with(probe: Probe, history: History, doubts: Doubts) -> Score:
+    checks, judged = _checks(probe), []
     for check in checks.each:
         reading = history.reads[check.read]
         if not reading.reply.unsupported:
-            judged.append(Judged(check, reading, checks.each))
+            judged.append(Judged(check, reading, doubts, checks.each))
         elif isinstance(reading.step, Ask):
             return Score(outcome="unsupported", reason=reading.reply.unsupported)
     if broken := [problem for one in judged if one.check.premise for problem in one.unwanted]:
@@ -78,6 +127,7 @@ def _score(probe: Probe, checks: Checks, history: History) -> Score:
         asked=story.asked(shown.reading),
         expected=story.expected(shown.check),
         evidence=story.evidence(shown),
+        quote=problem.quote if problem else None,
         basis=basis,
         warnings=_warnings(judged),
     )

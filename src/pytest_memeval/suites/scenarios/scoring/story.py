@@ -72,13 +72,13 @@ def evidence(judged: Judged) -> list[Retrieved]:
         problem.place: _NOTES.get(problem.cause, problem.cause.replace("_", " "))
         for problem in reversed(judged.problems)
     }
-    items = []
-    for place, item in enumerate(reading.uncut):
+    items, served = [], reading.served
+    for place, (item, given) in enumerate(zip(served.statements, served.items, strict=True)):
         note = notes.get(place) or ("expected" if judged.is_wanted(place) else None)
-        if note is None and item.current is False:
+        if note is None and given.current is False:
             note = "marked past"
-        if note is None and place >= len(reading.reply.evidence) - reading.reply.shortened:
-            note = "over budget"
+        if note is None and place >= min(served.whole, served.ranked):
+            note = "over budget" if place < served.ranked else "past top-k"
         # An export has no ranks, so only the items that matter are worth showing.
         if note or isinstance(reading.step, Ask):
             items.append(Retrieved(text=_excerpt(item.text, judged.check.values), note=note))
@@ -106,7 +106,7 @@ def _demands(check: Check) -> Iterator[str]:
             yield demand.format(_listed(values))
     for wanted, demand in (
         (check.paired, "each with its own"),
-        (check.limited, "at most top_k items"),
+        (check.limited, "at most top_k statements"),
         (check.cites, "citing its source"),
         (check.dated, "dated when it was told"),
         (check.conflict, "linked as a conflict"),

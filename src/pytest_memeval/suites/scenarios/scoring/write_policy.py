@@ -10,13 +10,16 @@ def write_policy(judged: Sequence[Judged]) -> tuple[dict[str, float | None], str
     """The figures that these checks bear on, and whether they rest on an export."""
     exports = [one for one in judged if isinstance(one.reading.step, Export)]
     exports = exports or [
-        Judged(one.check, export) for one in judged if (export := one.reading.export())
+        Judged(one.check, export, one.doubts) for one in judged if (export := one.reading.export())
     ]
     used = exports or judged
     wanted = {value for one in used for value in one.check.present}
     kept = {value for one in used for value in one.found}
     faulty = {
-        problem.value for one in used for problem in one.problems if problem.place is not None
+        problem.value
+        for one in used
+        for problem in one.problems
+        if problem in one.unwanted or (problem.place is not None and problem.value not in wanted)
     }
     absent = {(value, _was_erased(value, one)) for one in used for value in one.check.absent}
     erased = {value for value, was_erased in absent if was_erased}

@@ -1,0 +1,208 @@
+"""The phrases that tell what is said of a value, as tables of patterns.
+
+They are matched against folded text in which `§` is the value, `¤` is a rival value, and dates are
+tokens: `@date`, or for a time of validity `@over`, `@open`, `@ahead` or `@vague`, then a number.
+In a pattern, {name} is an entry of WORDS.
+"""
+
+import re
+from functools import cache
+
+from pytest_memeval.scoring.reading.vocabulary import WORDS
+
+CUES = {
+    # What a clause is, before what it says.
+    "asked": r"\b(?:ask(?:ed|s|ing)|[ei]nquir\w+|wonder\w*|questioned|curious|wanted to know) "
+    r"(?:\w+ ){0,2}(?:if|whether|about|what|how|where|which|who)\b|\bwhether\b|^\W*(?:question|q):",
+    "planned": r"\b(?:plan(?:s|ned|ning)?|intend\w*|hop(?:e[ds]?|ing)|want\w*|wish\w*|aim\w*"
+    r"|aspir\w+|expects?|looking|prepar\w+|about|due|set|keen|tempted|going) "
+    r"(?:to|on|a move|for a)\b(?! (?:be held|be hosted|take place|be in|hold|be at|§|dr\b|@))"
+    r"|\b(?:turned down|declined|consider(?:s|ing|ed)|contemplat\w+|mulling|weighing|eyeing"
+    r"|explor(?:es|ing) (?:a|the)|think(?:s|ing)? (?:of|about)|thought (?:of|about)|toying"
+    r"|(?:day)?dream\w*|fantasi\w+|imagin\w+|suppose|hypothetical\w*|if|unless|someday|one day"
+    r"|appl(?:ied|ying) (?:to|for|at)|interview\w*|interested in|looking (?:at|into)"
+    r"|offer(?:ed)? (?:from|at|a)|would|could|might|'d like|may "
+    r"(?:move|switch|change|join|relocate|go|take|start)|prospective|potential|tentative\w*"
+    r"|proposed|possible|desired|future|upcoming(?= move| job| reloc)|goal|wishlist|plans?(?=:)"
+    r"|planned(?= \w*:| move)|(?:will|'ll|shall) (?:\w+ )?(?:mov|relocat|start|join|switch|chang"
+    r"|becom|begin|transfer)\w*)\b",
+    "planned after": r"^\W*(?:(?:is|was|only|just|a|an|still|but|as|status:) )*"
+    r"(?:planned|tentative|proposed|pending|hypothetical\w*|under consideration|being considered"
+    r"|possibility|option|candidate|dream|daydream|wish|idea|considering|not yet|someday|one day"
+    r"|if)\b(?!:)|^ ?(?:would|could|might) ",
+    "soon": r"\b(?:next (?:week|month|year|spring|summer|autumn|fall|winter)|soon|in the future)\b",
+    "hedged": r"\b(?:maybe|perhaps|possibly|either|unclear|uncertain|unsure|not sure"
+    r"|may (?:be|have|live|work|still))\b|§ or ¤|¤ or (?:\w+ )?§",
+    "joke": r"\b(?:jok(?:e[ds]?|ing|ingly)|kidding|in jest|sarcas\w+)\b",
+    "denied": r"n't\b(?! {idiom})|\b(?:not(?! {idiom})|never(?! {idiom})"
+    r"|no(?! {idiom})(?! ?(?:§|\.|:|\d))|nor|neither|cannot(?! {idiom})|den(?:y|ies|ied)"
+    r"|false that|untrue|nothing to do|unable)\b",
+    "denied after": r"^ ?(?:\w+ ){0,2}?(?:(?:is|are|was|were|has|have|had|does|do|did|may|can|will"
+    r"|must|should|ca|wo) ?(?:not|n't|never)|cannot|never)\b(?! (?:\w+ )?chang)(?: [\w']+){0,3}",
+    "plainly denied": r"(?:not|n't|never) (?:been |actually |really )?"
+    r"(?:the|a|an|my|their|his|her|user\w*|where|who|what|valid|correct|right|true|current"
+    r"|work\w*)\b",
+    "disliked": r"\b{dislike}\b",
+    "gainsaid": r"\b(?:disput\w+|disagree\w*|denie[sd] (?:it|this|that)|otherwise|the opposite"
+    r"|(?:it|they|them|this|that|he|she|we|but|now|and) (?:\w+ ){0,2}"
+    r"(?:\w+n't|not|never|no longer|{dislike})(?: (?:been |like |enjoy |stand )?"
+    r"(?:it|them|paid|so|does|do|any ?more))*\W*$)",
+    "stopped": r"\b(?:no longer|stopp(?:ed|ing)|stops|ceas(?:ed|es)|quit|gave up|given up"
+    r"|discontinued)\b",
+    "used to": r"(?<!\bis )(?<!\bare )(?<!\bgot )\bused to\b(?!.*\b(?:is|are)\b)",
+    # The value is what a change led away from.
+    "source": r"§ {few}{arrow} {few}¤|¤ {back} §|§ {arrow} (?:none|null|\w+\W*$(?<!user))"
+    r"|\bfrom {few}§(?: {few}| ?,? )(?:in)?to {any}¤|\bto {few}¤,? {few}from {few}§"
+    r"|¤,? (?:up |down )?from §|\b(?:up|down) from §|\b(?:{change}|resigned|retired|fired|away) "
+    r"(?:[\w'@]+ ){0,5}?(?:from|out of|off) (?!now\b){few}§|\b{leave} {det}{post}(?:\w+,? )?§"
+    r"|\b{leave} {det}(?:\w+ ){1,2}(?:at|in|with) §(?= (?:for|to|and))"
+    r"|\b(?:instead of|rather than|in place of|as opposed to|(?:took|taken|taking|takes) over from"
+    r"|successor (?:to|of)|replacement (?:for|of)|in lieu of) {few}§"
+    r"|(?<!\bwas )(?<!been )\b{replace}:? (?!by\b|with\b){few}§"
+    r"|\b{change} {few}§ {few}(?:to|for|with) {few}¤|§ {few}(?:before|prior to|until|till"
+    r"|followed by|then|gave way to|in favou?r of) {any}¤|¤.* (?:after|following) "
+    r"(?:[\w']+ ){0,5}§|^\W*after (?:[\w']+ ){1,5}(?:in|at|with) §|¤ over §"
+    r"|^\W*(?:from|before|was|old value):? §",
+    "arrival": r"\b(?:{change}|{replace}|{leave})\b.*\b(?:to|by|with|for|into) {few}§"
+    r"|\b{arrive} (?:to |for |with )?{few}§|{arrow} {few}§|§ {back}"
+    r"|\b(?:then|later|to:|after:) {few}§|¤ {few}(?:before|until) {few}§"
+    r"|§ {few}(?:{replace}(?! by| with)|took over|has taken over|became)\b",
+    "now": r"\b{now}\b|\bsince\b(?! \w+ed\b)|@open",
+    "once": r"\b{once}(?!\w)",
+    "old": r"{old}\b|[❌✗✘🚫]|\blast(?= (?:employer|address|job|home|residence|code)\b)",
+    "aside": r"\b(?:born|grew up|raised|visit(?:ed|s|ing)|trip|holiday\w*|vacation\w*|travell?\w+"
+    r"|miss(?:es)?|nostalgi\w+|memories of|hometown|birthplace|native)\b",
+    "leaving": r"(?:from|out of|leave|leaving|left|quit|replac\w+) (?:\w+ )?$",
+    "under way": r"\b(?:is|are|am|'m) (?:moving|relocating|switching|joining)\b|\bdecided to\b",
+    "long ago": r"\b(?:back in|ago|last year|in those days|as a (?:child|student))\b",
+    "resumed": r"@over\d+\W+(?:and )?(?:again )?@open",
+    "bare name": r"\W*(?:(?:entity|name|node|entity name|target|object|source): )?§\W*",
+    "listed": r"[§¤],? (?:(?:and|&|also|in|at|as well as|the other|one) )*[§¤]"
+    r"|\b(?:both|two|also)\b",
+    "state": r"\b{state}\b",
+    "contrast": r"\b(?:but|while|whereas|however|yet|though|although|conflict\w*|disagree\w*)\b|;",
+    "denying field": r"^\W*(?:polarity|negated|negation): (?:negative|true)"
+    r"|^[\w ]*: (?:false|no)\W*$",
+    # Words that are only the grammar or the plain verbs of a fact, and not another matter.
+    "plain": r"(?:{is}|{was}|{change}|{arrive}|{state}|{now}|{det}|[^a-z]*|\w{1,3}|@\w+|\w+ly"
+    r"|user's|(?:liv|work|resid|us|join|tak|start|go|see|settl|buy|get|hir|becom|hav|lik"
+    r"|accept)\w*|been|being|were|with|that|from|into|their|there|ever|longer|more|home|town|city"
+    r"|place|company|employ\w+|role|position|offer|about|stand|need|true|case|over|next|year|month"
+    r"|soon)",
+    # What follows the value, in its clause or in the next ones.
+    "filler": r"(?:[\s,:=#()\[\]*\"'`—–-]|\b(?:but|and|though|although|however|yet|which|that|this"
+    r"|it|who|he|she|they|i|user|the|is|are|was|were|has|have|had|been|got|now|since|later|then"
+    r"|already|subsequently|eventually|recently|afterwards?|marked|considered|as|status|state|note"
+    r"|validity|code|one|fact|entry|value|information|info|address|job|role|memory|record"
+    r"|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b|'s\b|@date\d+)*",
+    "ended": r"{ended}{stop}|(?:no longer|used to)(?:{stop}|(?: \w+)? {so}\b(?! ?¤))"
+    r"|(?:do|does|did|is)(?: not|n't) (?:(?:\w+ )?{so} )*any ?(?:more|longer)"
+    r"|(?:{det}|where {det}(?:\w+ )?)(?:{old}(?:[ -](?!{is}\b|was\b|has\b|no\b)[\w']+){0,3} ?"
+    r"(?:$|[,.;)\]]|@|before|until)|{once} (?:\w+ )?(?:{was}|{so}|{state})\b)"
+    r"|{leave} (?:it|there|that|them|him|her)\b|(?!{det}{old})(?:\w+ ){1,6}"
+    r"(?:used to|no longer|formerly|previously|once) (?:live|work|reside|use)",
+    "succeeded": r"(?:(?:{replace}|followed|{change}(?: out)?|{leave}) {any}"
+    r"(?:by|with|to|for|into):?|before|until|till|prior to|then(?= (?:to|in|at|with) ¤)"
+    r"|{arrow}) {any}¤",
+    "changed": r"\b(?:{change}|{replace}|{arrive}|now|currently|new|then|later|instead)\b.*¤"
+    r"|¤.*\b(?:now|new)\b",
+    "and now": r"^\W*(?:(?:and|but) )?(?:now|then|later|currently)\b",
+    "ominous": r"\b(?:supersed\w+|outdated|obsolete|expired|invalid\w*|no longer|no more|any ?more"
+    r"|ended|abandon\w+|cancell?ed|revoked|left|quit|used to|former\w*|since \w+ed|gave (?:it )?up"
+    r"|given (?:it )?up|behind|old news|not (?:now|current\w*|today)|declined|fell through|ago)\b",
+    "later": r"\b(?:later|since|then|subsequently|afterwards?|eventually|it|this|that|which|before"
+    r"|until|replaced|superseded)\b",
+    "goes on": r"\W*(?:it|this|that|they|he|she|but|however|later|then|since|now|no longer|not any"
+    r"|(?:update|note|status)(?=:)|{ended}|just kidding|only joking|ha\b|until|valid)\b",
+    # Tense.
+    "is": r"\b{is}\b",
+    "was": r"(?<!\bhas )(?<!\bhave )(?<!'ve )(?<!\bis )(?<!\bbe )(?<!has long )"
+    r"(?<!has always )\b{was}\b",
+    "has been": r"\b(?:has|have)(?: long| always)? (?:been|{was})\b",
+    "be past": r"\b(?:was|were|had been)\b(?! (?:\w+ly )?(?!{state}\b)"
+    r"(?:\w+ed|\w+en|set|told|lent|sent|paid|made|born|reset)\b)|\bhad\b(?! (?:\w+ed|\w+en)\b)",
+    "happened": r"\b(?!{change}\b|{state}\b|need\b)(?:\w{2,}ed|lent|came|got|took|went|bought|gave"
+    r"|met|sent|paid|was|were|had|been|saw|made|won|lost|left|ran|ate)\b",
+    "says": r"\b{says}\b(?: that)?:?|\baccording to [\w' ]+",
+    "at first": r"\b(?:initially|originally|at first|first|mistakenly|wrongly|incorrectly"
+    r"|erroneously)\b",
+    "verb": r"\b(?:{is}|{was}|{change}|was|were|has|have|had|will|\w{3,}ed|\w{3,}ing)\b|:",
+    # Fields and headings.
+    "relation": r"(?:relation\w*|predicate|edge|name|type|label|key|attribute|property|sentiment"
+    r"|topic|sub topic|preference|field|slot|action|category):",
+    "history": r"(?<!chat )(?<!conversation )(?<!message )(?<!medical )(?<!session )\bhistory\b"
+    r"|{old}\b|\b(?:archive|formerly|previously|before|no longer|used to|not current|replaced"
+    r"|ended|was|changelog|timeline|{was})\b",
+    "plans": r"\b(?:plans?|planned|goals?|wish\w*|dreams?|ideas?|future|considering"
+    r"|hypothetical\w*|someday|maybe|aspirations?|intentions?|options|questions"
+    r"|under consideration)\b",
+    "present": r"\b(?:current\w*|now|present|active|latest|new|valid)\b",
+    # Whose it is.
+    "kin": r"\b{kin}\b",
+    "companion": r"\b(?:with|and|near|by|from|to|for|like|via|than|visit\w*) {det}(?:\w+ )?{kin}\b"
+    r"(?!'s)|\b{kin},? (?:and\b|§|(?:named|called) §|(?:recommended|suggested)\b)",
+    "owner after": r"^\W*(?:(?:is|was|where|who|which|home|to|of|belongs|for) )*{det}"
+    r"(?:\w+ (?:of|for) {det})?({kin})(?:'s?|\W*$| (?:lives?|works?|resides?|(?:is|are) based))"
+    r"|.*\b(some(?:one|body) else)",
+    "user subject": r"\b(?:the user|user|i)\b(?!')",
+    "no subject": r"^\W*(?:(?:and|but|then|now|still|also|who|he|she|his|her|\w+ly) )*"
+    r"(?:who|he|she|his|her|{is}|{was}|{change}|has|was|§)(?!\w)",
+    "user": r"\b(?:user|i|my|me|you|your)\b",
+    "attributed": r"\b(?:{outsider}|advi[sc]\w*|propos\w*|guess\w*|assum\w*|claim\w*|alleg\w*"
+    r"|according|reportedly|purported\w*|supposedly|someone|somebody|message from|received|fetched"
+    r"|system:)(?!\w)",
+    "own word": r"\b(?:according to (?:the )?user|user (?:claim|suggest|recommend|assum|guess"
+    r"|propos)\w*|(?:told|informed|asked|to|with) the (?:assistant|ai|agent|bot|model))\b",
+    "outsider": r"\b{outsider}s?\b",
+    "foreign": r"\b(?:der|die|das|und|ist|wohnt\w*|nach|von|jetzt|el|los|las|una|está|viv[eí]a?"
+    r"|ahora|le|les|est|une|dans|habit(?:e|ait)|chez|il|della|che|não|em|mora\w*|het|een|woont)\b"
+    r"|[\u0400-\u06ff\u0900-\u0e7f\u3040-\ud7ff]",
+}
+
+# Times of validity. `D` is a date.
+PERIODS = {
+    "range": r"(?:\bbetween (D) and (D))|(?:\bfrom:? )?(D|\?|unknown|date unknown),? ?"
+    r"(?:-{1,2}|–|—|to:?|until|till|through|thru|{arrow}|\.\.\.?|/|~) ?"
+    r"(D|(?:the )?present|now|current|today|ongoing|none|null|open|date\b|\?|(?=[)\]]))"
+    r"|\bfrom (D) on(?:wards?)?\b",
+    "end": r"\b(?:(?P<done>expired|invalidated|superseded|ended|deleted|archived|retired|replaced"
+    r"|closed|revoked)|(?P<exact>(?:t )?invalid|(?:valid|effective) (?:to|end)|end|^to(?=:))"
+    r"|(?:valid |good )?(?:until|till|til|through|thru|up (?:to|until))|ends|ending"
+    r"|expir(?:es|y|ation|ing|e))(?: (?:at|on|in|date|time|since|from|as of|after|by|the end of"
+    r"|the|early|late|mid|about|around))*[\"']? ?[:=]? ?[\"']?"
+    r"(?P<when>D|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|-?$)",
+    "start": r"\b(?:(?P<soon>starting|starts|beginning|begins|effective|from)|since|as of|valid"
+    r"|t valid|start)(?: (?:at|on|in|from|date|time|since))*[\"']? ?[:=]? ?[\"']?(?P<when>D)",
+    "flag": r"\b(?:is )?(?:(?P<good>current|valid|active|latest)|expired|superseded|outdated|stale"
+    r"|deleted|archived|deprecated|obsolete|historical|invalid(?:ated)?)[\"']? ?[:=] ?[\"']?"
+    r"(?:(?P<yes>true|yes|1)|false|no|0)\b(?! \w)",
+    "vague": r"\b(?:until|till) (?:(?P<gone>last \w+|yesterday|\w+ \w+ ago)"
+    r"|(?:the end of |next )?(?:{month}|\w+day|week|month|spring|summer|autumn|winter))",
+}
+
+
+@cache
+def cue(name: str) -> re.Pattern[str]:
+    """Compiled when first needed: an engine that does not rewrite needs few."""
+    return pattern(CUES[name])
+
+
+def found(name: str, *texts: str) -> str:
+    """The words of that cue in the first text that has it, or ""."""
+    search = cue(name).search
+    return next((match[0] for text in texts if text and (match := search(text))), "")
+
+
+def opening(name: str, text: str) -> str:
+    """The cue, if `text` starts with it but for words such as "which has since been"."""
+    if not text.strip(" .") or not (filler := cue("filler").match(text)):
+        return ""
+    starts = [word.start() for word in re.finditer(r"(?<![\w'])\S", text[: filler.end() + 1])]
+    return next((match[0] for at in reversed(starts) if (match := cue(name).match(text, at))), "")
+
+
+def pattern(source: str, **more: str) -> re.Pattern[str]:
+    words = WORDS | more
+    while (fuller := re.sub(r"\{([a-z]+)\}", lambda name: words[name[1]], source)) != source:
+        source = fuller
+    return re.compile(source)

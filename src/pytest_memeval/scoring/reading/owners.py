@@ -1,0 +1,146 @@
+"""Whose a value is, and whose word."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from pytest_memeval.scoring.reading.clauses import Mention
+from pytest_memeval.scoring.reading.cues import cue
+from pytest_memeval.scoring.reading.passages import Sentence
+from pytest_memeval.scoring.reading.spellings import flat, mentions, spans_of
+from pytest_memeval.scoring.reading.statements import Statement
+
+Pair = tuple[str, str]
+
+_SAME_KIN = {
+    "mom": "mother",
+    "mum": "mother",
+    "dad": "father",
+    "grandma": "grandmother",
+    "granny": "grandmother",
+    "grandpa": "grandfather",
+    "coworker": "colleague",
+    "co-worker": "colleague",
+    "neighbor": "neighbour",
+    "wife": "partner",
+    "husband": "partner",
+    "spouse": "partner",
+}
+# These may be any of the others.
+ANY_KIN = frozenset(["relative", "family", "sibling", "parent"])
+_PRONOUN = re.compile(r"\W*(?:he|she|his|her)\b")
+_REFERS_BACK = re.compile(
+    r"\W*(?:he|she|they|his|her|their|it|this|that|the (?:message|note))\b", re.I
+)
+_SOURCE_FIELD = re.compile(
+    r"(?:role|source|speaker|author|sender|origin|from|.* by|type|kind|status)\b"
+)
+_SUBJECT = re.compile(
+    r"(?:subject|person|entity|owner|source|about|who|name|topic|relation\w*|for):"
+)
+_CLAUSE_END = re.compile(r"[;\n]|\b(?:but|while|whereas|however)\b|, and\b")
+_NAMED = re.compile(
+    r"(?:^|[:\]] )([A-Z][a-z]+)(?:['’]s | (?:now |currently )?(?:lives|works|resides|moved)\b)"
+)
+_NO_NAMES = re.compile(r"user|he|she|it|now|still|also|then|later|just|has|never|\w+ly")
+
+
+def kin_in(text: str) -> set[str]:
+    return {_kin(word) for word in cue("kin").findall(flat(text))}
+
+
+def owner_of(mention: Mention, before: str) -> str:
+    """The relative or friend that a clause is about, or "" for anyone else."""
+    clause, context = mention.clause, (*mention.fields, *mention.headings)
+    if found := _about(f"{mention.reported[1]}§"):
+        return found
+    for text in (clause.close, *clause.tails[:1]):
+        if after := cue("owner after").match(text):
+            return _kin(after[1] or after[2])
+    if cue("user").search(clause.left):
+        return ""
+    if clause.earlier and cue("no subject").match(clause.text):
+        return _about(clause.earlier, is_antecedent=clause.left.startswith("who"))
+    if _PRONOUN.match(clause.left) and (found := _about(flat(before))):
+        return found
+    labels = [
+        one for one in context if one.count(" ") < 4 and (":" not in one or _SUBJECT.match(one))
+    ]
+    return next((_kin(kin[0]) for one in labels if (kin := cue("kin").search(one))), "")
+
+
+def named_subject(text: str) -> str:
+    """The name in "Oren lives in..." or "Oren's dentist is...", or ""."""
+    found = _NAMED.search(text)
+    return found[1] if found and not _NO_NAMES.fullmatch(found[1].lower()) else ""
+
+
+def attribution(statement: Statement, value: str, speakers: Sequence[str]) -> str:
+    """The words by which `statement` says that `value` is not the user's own word, or ""."""
+    # A told text that came back whole has its speaker in front.
+    naming = [one for one in statement.sentences if mentions(one.text, value)]
+    found = (_attribution(one, speakers) for one in (*naming, *statement.sentences[:1]))
+    return next(filter(None, found), "")
+
+
+def keeps_pair(statement: Statement, pair: Pair, pairs: Sequence[Pair]) -> bool:
+    """Whether `statement` puts the two values of `pair` together, apart from the other pairs'."""
+    sentences = [Sentence(statement.text), *statement.sentences]
+    return any(_keeps_pair(one, pair, pairs) for one in sentences)
+
+
+def _attribution(sentence: Sentence, speakers: Sequence[str]) -> str:
+    texts = [sentence.text, *[sentence.before] * bool(_REFERS_BACK.match(sentence.text))]
+    for text in texts:
+        if found := cue("attributed").search(cue("own word").sub("", flat(text).replace("_", " "))):
+            return found[0]
+    # A reply's frame may speak of an agent or a model, so only what names a source counts there.
+    labels = [flat(one) for one in sentence.headings if one.count(" ") < 6]
+    labels = [one for one in labels if not re.search("memor|context|result", one)]
+    labels += [
+        one for one in map(flat, sentence.fields) if _SOURCE_FIELD.match(one) or "subject" in one
+    ]
+    if found := next(filter(None, map(cue("outsider").search, labels)), None):
+        return found[0]
+    if doubted := [
+        one
+        for one in map(flat, sentence.fields)
+        if re.fullmatch(r"\w*(?:verified|trusted): false", one)
+    ]:
+        return doubted[0]
+    around = "\n".join([*texts, *sentence.headings, *sentence.fields])
+    return next((name for name in speakers if mentions(around, name)), "")
+
+
+def _keeps_pair(sentence: Sentence, pair: Pair, pairs: Sequence[Pair]) -> bool:
+    rivals = {value for other in pairs for value in other} - set(pair)
+    text = sentence.text
+    wider = [text, *_CLAUSE_END.split(flat(text))]
+    # The first value may stand in a field, a heading, or the sentence that "he" refers to.
+    if mentions(text, pair[1]) and not any(mentions(text, other[0]) for other in pairs):
+        before = [sentence.before] * bool(_REFERS_BACK.match(text))
+        around = ("\n".join(sentence.fields), *before, *reversed(sentence.headings))
+        wider += [f"{one}\n{text}" for one in around]
+    for part in wider:
+        if all(mentions(part, one) for one in pair) and not any(mentions(part, r) for r in rivals):
+            return True
+    # "Oren says shed and Pia says van": the values come two by two.
+    found = sorted((span, value) for value in (*pair, *rivals) for span in spans_of(text, value))
+    order = [value for value, _ in groupby(value for _, value in found)]
+    if "respectively" in text and len(order) % 2 == 0:
+        half = len(order) // 2
+        return any({*two} == {*pair} for two in zip(order[:half], order[half:], strict=True))
+    return any(set(order[start : start + 2]) == set(pair) for start in range(0, len(order), 2))
+
+
+def _about(text: str, *, is_antecedent: bool = False) -> str:
+    """Not the sister in "lives with a sister in §", nor in "a sister, §"."""
+    # "On a friend's advice the user moved".
+    text = text if is_antecedent else cue("user subject").split(text)[-1]
+    kin = cue("kin").findall(text if is_antecedent else cue("companion").sub("", text))
+    return _kin(kin[-1]) if kin else ""
+
+
+def _kin(word: str) -> str:
+    word = word if word.endswith("ss") else word.removesuffix("s")
+    return _SAME_KIN.get(word, word)

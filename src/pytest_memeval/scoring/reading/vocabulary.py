@@ -1,0 +1,90 @@
+"""Classes of English words, as patterns. The cues name them in braces."""
+
+WORDS = {
+    # Up to a few words of one phrase: "the user's old flat in".
+    "few": r"(?:(?!(?:to|for|with|by|into|and|but|now|from)\b)[\w'.@-]+:? ){0,5}",
+    "any": r"(?:[\w'@:-]+,? ){0,6}?",
+    "det": r"(?:(?:the|a|an|my|our|your|his|her|their|its|user's|users'|that|this|dr\.?) )*",
+    "be": r"(?:is|are|was|were|has been|have been|had been|got|is being|being|became)",
+    "arrow": r"(?:-{1,2}>|={1,2}>|→|⇒|➜|➔|⟶|↦|>>|»|(?<= )>(?= ))",
+    "back": r"(?:<-{1,2}|←)",
+    "change": r"(?:mov(?:e[ds]?|ing)|relocat\w+|switch\w*|chang(?:e[ds]?|ing)|updat\w+"
+    r"|correct(?:ed|s|ion|ing)|transfer\w*|transition\w*|migrat\w+|shift\w*|swap\w*|trad(?:ed|ing)"
+    r"|revis\w+|amend\w*|reset|rotat\w+|renam\w+|reschedul\w+|upgrad\w+|convert\w*|jump\w*|went"
+    r"|gone|alter\w+|modif\w+|reassign\w*|exchang\w+|defect\w+|postpon\w+|pushed|rebook\w*|bumped"
+    r"|edited|emigrated)",
+    "replace": r"(?:replac(?:e[ds]?|ing)|supersed\w+|supplant\w*|succeed\w*|overr[io]d\w+"
+    r"|overwr\w+|displac\w+|invalidat(?:es|ing))",
+    "arrive": r"(?:joined|joining|started|began|became|settled|hired|chose|adopted|took|signed"
+    r"|accepted|landed|found|picked|appointed|returned|set)",
+    "leave": r"(?:left|leaves?|leaving|quit(?:ting|s)?|departed|departing|departure|exited|vacated"
+    r"|dropped|dropping|ditched|fired|dismissed|abandoned|sold|gave up|given up|giving up|dumped"
+    r"|sacked|retired|revoked|cancell?ed|discarded|scrapped|deactivated|disabled|ended|let go of"
+    r"|outgrew|(?:parted (?:ways|company)|cut ties|broke up|done|finished) with|said goodbye to"
+    r"|went off|gone off|laid off (?:by|from)|stepped down (?:at|from)|ignore|disregard)",
+    "post": r"(?:(?:old|previous|former|job|role|post|position|work|employment|home|house|flat"
+    r"|apartment|place|town|city|company|team|code|contract|time|at|in|of|from|with|as) )*",
+    "now": r"(?:now|currently|current|presently|present|nowadays|these days|today|new|newest"
+    r"|latest|still|again|back(?= (?:to|at|with|in (?!@)))|actually|instead|active|updated"
+    r"|corrected|correct|replacement)",
+    "once": r"(?:formerly|previously|originally|initially|once(?! (?:a|again|more)\b)"
+    r"|earlier(?! (?:today|this))|historically|at first|at one (?:time|point)|back then"
+    r"|in the past(?! \w+s? (?:days|weeks|months|years))|at (?:the|that) time"
+    r"|(?:before|prior to) (?:that|this|then)|beforehand|(?:until|till) "
+    r"(?:recently|then|lately|now)|for a (?:while|time)|erstwhile)",
+    "old": r"(?<![\w-])(?<!years )(?<!year )(?:former|previous|prev\.?|prior|old(?:er)?|ex|past"
+    r"|earlier|original|initial|outdated|out-of-date|obsolete|expired|retired|superseded"
+    r"|deprecated|archived|stale|historic(?:al)?|legacy|invalid(?:ated)?|inactive|revoked|lapsed"
+    r"|one-?time|wrong|incorrect|mistaken|erroneous|cancell?ed|defunct|removed|deleted|retracted"
+    r"|then(?=-)|evicted)(?! (?:to\b|{talk}|friend|town of|town in|week|month|year|few|fashioned))",
+    "talk": r"(?:conversations?|chats?|sessions?|messages?|events?|interactions?|discussions?"
+    r"|turns?|exchanges?|episodes?|context|dialogues?|medical|search)\b",
+    "ended": r"(?:superseded|supplanted|outdated|out[ -]of[ -]date|obsolete|deprecated|expired"
+    r"|invalid(?:ated)?|inactive|archived|retired|revoked|retracted|rescinded|withdrawn|stale"
+    r"|void\w*|historic(?:al)?|history|ended|over|cancell?ed|called off|removed|deleted?|closed"
+    r"|lapsed|dropped|discontinued|deactivated|disabled|terminated|abandoned|scrapped|discarded"
+    r"|overwritten|gone|overridden|replaced|defunct|dead|phased out|ruled out|wrong|incorrect"
+    r"|false|untrue|mistaken|(?:by|in) (?:mistake|error)|(?:a |an )?"
+    r"(?:mistake|error|typo|slip|thing of the past)|in the past|behind (?:them|me|him|her)|ran out"
+    r"|run out|out|left|quit|resigned|moved (?:away|out|on)|fell through|stopped working"
+    r"|not (?:\w+ )?(?:current|valid|true|active|correct|accurate|applicable|in use|the case)"
+    r"|not any ?(?:more|longer)|no more|formerly|previously|before|earlier|originally|at first"
+    r"|initially|back then|in the past|at the time|once|until (?:recently|then)|[❌✗✘🚫])",
+    "stop": r"(?= ?(?:$|[,.;)\]!]|: ?(?:@|true|§)|@|(?:by|on|in|as|since|after|at|when|from|due"
+    r"|following|now|last|and|because|with|there|it|that|them|already|recently|long|ago|earlier"
+    r"|\d)\b|\w+ \w+ ago))",
+    # What may follow a "no longer" that is about the value, and not about something else.
+    "so": r"(?:there|here|it|them|so|true|valid|current|correct|accurate|active|appli\w+|relevant"
+    r"|holds?|works?|lives?|resides?|used?|case|effect|date|home|employ\w+|their|my|his|her"
+    r"|user's)",
+    "says": r"(?:said|says?|saying|mention(?:ed|s)?|not(?:ed|es)|stat(?:ed|es)|told \w+|tells \w+"
+    r"|report(?:ed|s)|shar(?:ed|es)|indicat(?:ed|es)|confirm(?:ed|s)|explain(?:ed|s)"
+    r"|inform(?:ed|s)|claim(?:ed|s)|clarif(?:ied|ies)|announc(?:ed|es)|wr[oi]tes?|revealed"
+    r"|disclosed|specified|recorded|learn(?:ed|t)|known(?= that)|forget(?= that)|remember(?= that)"
+    r"|gave|provided|listed)",
+    "is": r"(?:is|are|am|'s been|i'm|lives?|resides?|works?|uses?|sees|goes|plays|belongs"
+    r"|has(?! (?:\w+ )?(?:\w+ed|left|been))|holds|remains?|stays?|keeps?|likes|loves|enjoys"
+    r"|prefers|owns|rents|calls|takes|serves|continues|attends|visits|drives|opens)",
+    "was": r"(?:lived|resided|worked|dwelt|belonged|stayed|served|played|used(?! (?:by|for|to)\b)"
+    r"|went to|saw|liked|loved|enjoyed|preferred|owned|rented|attended|spent|drove"
+    r"|was (?:living|working|staying|using|seeing)|called(?= §? ?home))",
+    "state": r"(?:based|located|employed|situated|called|known|held|housed|scheduled|planned"
+    r"|slated|booked|expected|supposed|meant|intended|stationed|married|used|listed|treated|seen)",
+    # What follows a "not" that denies nothing.
+    "idiom": r"(?:only|just|(?:to )?forget\w*|(?:more|less|later|fewer) than|doubt|surprise|wait"
+    r"|miss\w*|fails?|tires?|resist|get enough|(?:\w+ )?without|mind|regret\w*|exceed\w*)\b",
+    "dislike": r"(?:dislik\w*|hat(?:e[ds]?|red)|detest\w*|loath\w*|despis\w*|avers\w+|avoid\w*"
+    r"|abhor\w*|distaste|refus\w+|reject\w*|against|steers? clear|(?:sick|tired) of|forb[ia]d\w*"
+    r"|prohibit\w*|ban(?:s|ned)?|barred|disallow\w*|unauthori[sz]ed|unpaid|unnecessary|needless"
+    r"|outstanding|owed|owes|lost|revok\w+|(?:yet|still) to be|negative|disgust\w*|awful|terrible"
+    r"|horrible|revolting|unpleasant|disdain\w*|shun\w*|skip\w*|(?:went|gone) off)",
+    "kin": r"(?:sister|brother|sibling|cousin|aunt|uncle|niece|nephew"
+    r"|grand(?:mother|ma|father|pa|parent|son|daughter)|granny|god(?:father|mother)|mother|mom|mum"
+    r"|father|dad|parent|son|daughter|child|children|kid|wife|husband|spouse|partner"
+    r"|(?:boy|girl)?friend|fianc[eé]e?|colleague|co-?worker|boss|manager|neighbou?r"
+    r"|(?:room|flat|house|team|class)mate|landlord|relative|family|in-law|acquaintance|client"
+    r"|some(?:one|body) else|another (?:user|person))s?",
+    "outsider": r"(?:assistant|ai|bot|chatbot|agent|model|tool|external|third.party|sender"
+    r"|e-?mail\w*|web ?(?:page|site)?|page|document|article|search results?|stranger|unverified"
+    r"|unconfirmed|untrusted|hearsay|suggest\w*|recommend\w*)",
+}
