@@ -80,7 +80,7 @@ def test_losing_all_of_a_few_passes_is_no_chance(repo, monkeypatch):
     write_talks(repo, [talk(0), *hard])
     repo.run(*TALKS, "--memeval-report=before.json")
     monkeypatch.setenv("ENGINE", "empty")
-    assert_red(repo.run(*TALKS, "--memeval-compare=before.json"), "Nothing passes any more")
+    assert_red(repo.run(*TALKS, "--memeval-compare=before.json"), "Nothing passes now")
 
 
 def test_one_suite_that_matches_does_not_cover_for_another(project):

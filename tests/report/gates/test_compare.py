@@ -75,7 +75,7 @@ def test_a_gate_that_could_find_no_drop_fails(wide, scratch):
     run = wide(GATE, "-m", "decay")
     assert not run.passed() and "too few cases of wide to find any drop" in run.text
     status, printed = scratch.memeval("compare", "before.json", "report.json")
-    assert status == 0 and "too few cases to test" in printed
+    assert status == 1 and "too few cases" in printed
     assert "16 of the earlier probes did not run" in printed
     assert not wide(GATE, "-k", "nothing").passed()
 
@@ -112,7 +112,7 @@ def test_errors_fail_a_comparison(wide, scratch, monkeypatch):
 def test_a_changed_case_is_listed_and_not_paired(wide, scratch):
     wide(report="before.json")
     suite = scratch.path / "suites/wide.yaml"
-    suite.write_text(suite.read_text().replace("temporal_0 is Oxmere", "It is Oxmere"))
+    suite.write_text(suite.read_text().replace("temporal_0 is Oxmere", "temporal_0 is now Oxmere"))
     run = wide(GATE)
     assert run.passed()
     assert run.row("gates", name="wide")["probes"] == {"new_or_changed": ["wide::temporal-0::kept"]}
@@ -156,7 +156,7 @@ def test_other_data_is_refused(scratch):
     assert scratch.memeval("compare", "before.json", "report.json")[0] == 4
 
 
-@pytest.mark.parametrize("content", [None, json.dumps({"schema_version": 2})])
+@pytest.mark.parametrize("content", [None, json.dumps({"schema_version": 99})])
 def test_an_unusable_report_is_refused_before_anything_runs(scratch, content):
     if content:
         (scratch.path / "before.json").write_text(content)

@@ -78,7 +78,7 @@ def _collapse(pairs: Sequence[Pair]) -> str | None:
     """With few passes to lose, losing them all is within chance. It is no noise all the same."""
     passes = [before for before, _ in pairs if before.outcome == "passed"]
     if passes and not any(after.outcome == "passed" for _, after in pairs):
-        return f"Nothing passes any more, where {plural(len(passes), 'probe')} did."
+        return f"Nothing passes now, where {plural(len(passes), 'probe')} did."
     # An empty memory can pass by abstaining.
     had_evidence = any(before.context_tokens for before in passes)
     if had_evidence and {after.context_tokens for _, after in pairs} - {None} == {0}:
