@@ -96,8 +96,10 @@ def test_everos_gives_top_k_episodes_of_many_facts(bench, model, monkeypatch):
     many = {"atomic_facts": {"time": "then", "atomic_fact": facts}}
     with bench.open("everos") as adapter:
         monkeypatch.setattr(model, "script", scripted_but("EPISODE_TEXT", lambda _: chat(many)))
-        tell(adapter, *(event(f"Bill {n} was paid.") for n in range(6)))
+        tell(adapter, *(event(f"Bill {n} was paid.") for n in range(45)))
         assert len(ask(adapter, "Invoice for cement", top_k=5)) == 5
+        found = ask(adapter, "Invoice for cement", top_k=44, as_of=DECEMBER)
+        assert len({item.text for item in found}) == 44
 
 
 def test_everos_is_scored_on_sessions(bench):

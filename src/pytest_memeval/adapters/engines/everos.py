@@ -72,14 +72,25 @@ class EverOS:
     def query(self, query: Query) -> list[Evidence]:
         if not query.text.strip():
             return []
-        found = self._post(
-            "search",
-            user_id=_user(query.scope),
-            query=query.text,
-            top_k=min(query.top_k * _PLACES_PER_EPISODE, _MOST_ITEMS),
-            filters={"timestamp": {"lte": _milliseconds(query.as_of)}} if query.as_of else None,
-        )
-        return [self._evidence(episode) for episode in found["episodes"][: query.top_k]]
+        episodes: list[Any] = []
+        past = [{"timestamp": {"lte": _milliseconds(query.as_of)}}] if query.as_of else []
+        places = min(query.top_k * _PLACES_PER_EPISODE, _MOST_ITEMS)
+        # A search has no pages, so a full one is followed by one of the other sessions.
+        while len(episodes) < query.top_k:
+            seen = dict.fromkeys(episode["session_id"] for episode in episodes)
+            filters = [*past, *({"session_id": {"ne": session}} for session in seen if session)]
+            found = self._post(
+                "search",
+                user_id=_user(query.scope),
+                query=query.text,
+                top_k=places,
+                filters={"AND": filters} if filters else None,
+            )["episodes"]
+            new = [episode for episode in found if episode["session_id"] not in seen]
+            episodes += new
+            if not new or not _is_full(found):
+                break
+        return [self._evidence(episode) for episode in episodes[: query.top_k]]
 
     def export(self, request: Request) -> Iterator[Evidence]:
         for number in count(1):
@@ -142,8 +153,8 @@ class EverOS:
             top_k=_MOST_ITEMS,
             filters={"session_id": session},
         )
-        facts = [len(episode["atomic_facts"]) for episode in found["episodes"]]
-        if all(facts) or sum(facts) >= _MOST_ITEMS - _PLACES_PER_EPISODE:
+        episodes = found["episodes"]
+        if all(episode["atomic_facts"] for episode in episodes) or _is_full(episodes):
             return True
         if self._stays_idle() and monotonic() > deadline:
             raise EngineError(
@@ -163,6 +174,11 @@ class EverOS:
 
 def _user(scope: Scope) -> str:
     return escaped(scope.key, "[^A-Za-z0-9_.@-]")
+
+
+def _is_full(episodes: Sequence[Any]) -> bool:
+    places = sum(len(episode["atomic_facts"]) or 1 for episode in episodes)
+    return places > _MOST_ITEMS - _PLACES_PER_EPISODE
 
 
 def _failures(index: Any) -> int:
