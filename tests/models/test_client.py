@@ -9,8 +9,9 @@ import pytest
 
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.files import cache_folder
+from pytest_memeval.models.access import access_of
 from pytest_memeval.models.client import Meter, ModelError, Models
-from pytest_memeval.models.endpoint import OUTAGE_AFTER, key_of
+from pytest_memeval.models.endpoint import OUTAGE_AFTER
 from pytest_memeval.models.prices import cost_of
 from pytest_memeval.scoring.answers.verdicts import yes_or_no
 from pytest_memeval.settings.models import ModelSettings, ModelsSettings
@@ -249,10 +250,10 @@ def test_the_openai_key_goes_to_no_other_endpoint(server, connect, monkeypatch):
     monkeypatch.setenv("OPENAI_PROJECT_ID", KEY)
     connect()[1].chat("hello")
     assert KEY not in json.dumps(server.requests[0].headers)
-    assert key_of(ModelSettings(model="gpt-4o")) == KEY
+    assert access_of(ModelSettings(model="gpt-4o")).key == KEY
     monkeypatch.delenv("OPENAI_API_KEY")
     with pytest.raises(InputError, match="has no key"):
-        key_of(ModelSettings(model="gpt-4o"))
+        access_of(ModelSettings(model="gpt-4o"))
 
 
 def test_embeddings_are_batched_and_cached_text_by_text(server, connect):

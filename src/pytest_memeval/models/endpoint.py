@@ -40,10 +40,6 @@ class ModelError(Exception):
     """A call failed, or its reply cannot be used. That is an error, and never a score."""
 
 
-def key_of(model: ModelSettings) -> str:
-    return access_of(model).key
-
-
 class Endpoint:
     def __init__(self, model: ModelSettings) -> None:
         self._model = model

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pytest_memeval.cases.job import Job
 from pytest_memeval.errors import InputError
+from pytest_memeval.models.access import access_of
 from pytest_memeval.models.bill import Bill, dollars
 from pytest_memeval.models.calls import Load
-from pytest_memeval.models.endpoint import key_of
-from pytest_memeval.models.prices import cost_of
+from pytest_memeval.models.prices import cost_of, require_price
 from pytest_memeval.run.runner import ENGINES_WITH_MODELS
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.settings.models import ModelSettings, judge_model, reader_model
@@ -48,7 +48,9 @@ def check_cost(
         idle = unused and settings.answer.mode == "none" and judge_model(settings.judge)
         return _IDLE_JUDGE if idle else None
     for row in rows:
-        key_of(row.model)
+        if settings.replay != "only":
+            access_of(row.model)
+            require_price(row.model, settings.models.prices, settings.max_cost)
     costs = [price(settings, row.model, row.load) for row in rows]
     known = sum(cost or 0 for cost in costs)
     total = f"about {dollars(known)}"

@@ -55,6 +55,12 @@ def test_a_served_model_with_no_price_is_refused_at_the_start(server):
     assert server.requests == []
 
 
+def test_so_is_a_readers(server):
+    answer = {"mode": "harness", "model": server.table("prod-chat")}
+    with pytest.raises(InputError, match="'prod-chat' is unknown"):
+        evaluate(Scripted(lambda *_: 1 / 0), "longmemeval:smoke", max_cost=2, answer=answer)
+
+
 def test_what_an_engine_says_that_it_spent_counts():
     asked = []
     engine = Scripted(lambda _, query: asked.append(query) or [])

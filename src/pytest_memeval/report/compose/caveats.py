@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import SUT_ARM, CaseResult
+from pytest_memeval.report.compose.status import mixed_versions
 from pytest_memeval.report.envelope.facts import RunFacts
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Caveat, Report
@@ -112,11 +113,9 @@ def _from_engines(report: Report, cases: Sequence[CaseResult]) -> Found:
         if row.refusals and row.arm == SUT_ARM:
             count = plural(row.refusals, "write")
             yield "writes_refused", f"{row.suite}: {row.engine} declined {count}."
-    for engine, played in grouped(cases, lambda case: case.engine).items():
-        versions = {str(case.metadata["version"]) for case in played if "version" in case.metadata}
-        if len(versions) > 1:
-            listed = ", ".join(sorted(versions)[:4])
-            yield "engine_changed", f"{engine} gave several versions in this run: {listed}."
+    for engine, versions in mixed_versions(cases).items():
+        listed = ", ".join(versions[:4])
+        yield "engine_changed", f"{engine} gave several versions in this run: {listed}."
 
 
 def _other_probes(report: Report) -> Found:
