@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_memeval import Refused, Scope, Unsupported, evaluate
-from pytest_memeval.errors import EngineError
+from pytest_memeval.errors import EngineError, InputError
 from pytest_memeval.play.capabilities import capabilities_of
 from tests.adapters.engines.said import JANUARY, JUNE, MARCH, ask, event, fact, request, tell, texts
 from tests.adapters.mcp.support import FORGET, PLAIN, SCOPED, SERVER, changed, opened, refusal
@@ -159,6 +159,13 @@ def test_with_no_scopes_a_store_that_holds_data_is_refused(shared):
     assert "returns memories before any was stored" in message
     assert "secret" not in message
     assert json.loads(shared.read_text()) == THEIRS
+
+
+def test_a_server_that_ignores_its_scratch_store_stops_the_run(tmp_path):
+    with opened(PLAIN, command=f"{SERVER} {tmp_path}/n", env={"DATA": "{store}"}) as adapter:
+        tell(adapter, event("I work at Brindle."))
+        with pytest.raises(InputError, match="still has the last case's memories"):
+            adapter.reset()
 
 
 def test_workers_cannot_share_a_store_with_no_scopes(tmp_path, monkeypatch):

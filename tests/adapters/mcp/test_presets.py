@@ -119,4 +119,8 @@ def test_the_service_with_its_check_for_duplicates_off_and_many_pages(service):
     with opened(service, ingest={"arguments": {"conversation_id": "memeval"}}) as adapter:
         adapter.ingest([event(f"Invoice {n} was paid.") for n in range(105)])
         assert len({item.source_ids for item in adapter.export(request())}) == 105
+        # What was deleted must not crowd out the next case's results.
+        adapter.reset()
+        adapter.ingest([event(f"Bee {n} flew off.") for n in range(5)])
+        assert len(ask(adapter, "Which invoice was paid?")) == 5
         assert adapter.metadata()["mode"].endswith("with changes to `ingest`")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from math import log
 from threading import Lock
@@ -26,7 +26,7 @@ from pytest_memeval.contract import (
     Scope,
     Unsupported,
 )
-from pytest_memeval.errors import EngineError
+from pytest_memeval.errors import EngineError, InputError
 
 
 class McpAdapter:
@@ -36,6 +36,7 @@ class McpAdapter:
         self._metadata = metadata_of(options, tools.connection.server, changed)
         self._prefix = new_prefix()
         self._lock = Lock()
+        self._last_text = ""
         # For each scope that was written to: the server's id of a memory -> its sources.
         self._stored: dict[Scope, dict[Id, list[str]]] = {}
         self.features = features_of(options)
@@ -58,7 +59,10 @@ class McpAdapter:
         options, broken = self._options, not self._tools.connection.is_sound
         anew = options.way_to_reset == "restart" or (broken and options.has_scratch_store)
         if broken or (anew and self._stored):
+            used_its_store = any(self._tools.store.iterdir())
             self._tools.reconnect(new_store=anew)
+            if anew and self._stored and not (used_its_store or options.ingest.is_scoped):
+                self._require_empty()
         try:
             for scope in (
                 list(self._stored) if options.way_to_reset == "forget" and not anew else ()
@@ -96,6 +100,15 @@ class McpAdapter:
 
     def metadata(self) -> dict[str, Any]:
         return self._metadata
+
+    def _require_empty(self) -> None:
+        scope, now = next(iter(self._stored)), datetime.now(UTC)
+        if self.query(Query(text=self._last_text, scope=scope, now=now)):
+            raise InputError(
+                "The MCP server still has the last case's memories after a restart, so it keeps "
+                "them in a store of its own. Remove them there, and point the server at {store} "
+                "in `command` or `env` under [engines.mcp]."
+            )
 
     def _write(self, call: Store, fact: Fact) -> None:
         old = self._ids_of(fact.scope, [fact.supersedes] if fact.supersedes else [])
@@ -139,6 +152,7 @@ class McpAdapter:
         stored = self._stored.setdefault(told.scope, {})
         ids = self._tools.put(call, {**values, **self._names(told.scope)})
         with self._lock:
+            self._last_text = text
             for id in ids:
                 if told.id not in stored.setdefault(id, []):
                     stored[id].append(told.id)
