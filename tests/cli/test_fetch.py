@@ -205,6 +205,27 @@ def test_rhelm_unpacks_its_data_folder_and_nothing_else(server):
     assert load("rhelm", tier="full").hash == load("rhelm").hash
 
 
+def test_a_period_of_a_fetched_memora_counts_as_published(server, monkeypatch):
+    source, data_set = SMOKE / "memora", TABLES["memora"]["memora"]
+    files = {p.relative_to(source).as_posix(): p.read_bytes() for p in source.rglob("*.json")}
+    members = {name: sha256(content).hexdigest() for name, content in files.items()}
+    archive = replace(data_set.files[0], members=members)
+    TABLES["memora"]["memora"] = replace(data_set, files=(archive,))
+    monkeypatch.setattr("pytest_memeval.suites.memora.loader.ARCHIVE", archive)
+    files |= {name.replace("weekly", "quarterly"): data for name, data in files.items()}
+    files |= {name.replace("gardener", "sailor"): data for name, data in files.items()}
+    server.content = archive_of({f"data/{name}": data for name, data in files.items()})
+    assert main(["fetch", "memora"]) == 0
+
+    usual, stress = load("memora", tier="full"), load("memora", tier="stress")
+    assert [case.id for case in usual.cases] == ["weekly-gardener", "weekly-sailor"]
+    assert stress.cases[0].id == "quarterly-gardener"
+    assert usual.whole and stress.whole
+    assert not load("memora", data_set.folder / "data/weekly/sailor").whole
+    (data_set.folder / "data/weekly/sailor/conversations/session_0004.json").unlink()
+    assert not load("memora", tier="weekly").whole
+
+
 @pytest.fixture
 def archived(server):
     """The bundled sample stands for RHELM. As there, only some of it is pinned."""

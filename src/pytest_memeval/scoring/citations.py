@@ -22,6 +22,8 @@ class Citations:
     basis: str | None
     # Whether an item gave only ids that the engine was never given.
     foreign: bool = False
+    # The places of the items that say that they are history.
+    former: frozenset[int] = frozenset()
 
     def ranking(self, units: Mapping[str, str], depth: int | None = None) -> list[Hashable]:
         """The distinct units cited, in order. What belongs to no unit still takes a rank."""
@@ -69,7 +71,8 @@ class Citer:
         if not by_id and by_text < SOUND_SHARE * len(evidence):
             return Citations(items, None, foreign)
         uses_text = by_text or not (by_id or self._gives_ids)
-        return Citations(items, "text" if uses_text else "source_ids", foreign)
+        former = frozenset([n for n, item in enumerate(evidence) if item.current is False])
+        return Citations(items, "text" if uses_text else "source_ids", foreign, former)
 
     def _tracer_for(self, scope: Scope) -> TextTracer:
         if self._tracer is None or self._tracer[0] != scope:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pytest_memeval.scoring.citations import Citations
 from pytest_memeval.scoring.gold import Gold
+from pytest_memeval.scoring.precedence import precedence
 from pytest_memeval.scoring.rank_metrics import Discount, Scores, distinct_metrics, usual_discount
 
 CUTOFFS = (1, 3, 5, 10, 30, 50)
@@ -44,6 +45,8 @@ class Formula:
                 ranking = cited.ranking(units[unit], top_k)
                 hits = tuple([rank for rank, name in enumerate(ranking, 1) if name in ids])
                 scores |= distinct_metrics(unit, hits, len(ids), cutoffs, self.discount)
+        if gold.changes:
+            scores |= precedence(gold, cited, units[gold.unit], cutoffs)
         return scores
 
     def scores_apart(self, gold: Gold, cited: Citations, units: Units, top_k: int) -> Scores:

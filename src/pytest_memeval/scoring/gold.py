@@ -8,6 +8,14 @@ from pytest_memeval.scoring.answers.wanted import GoldAnswer
 NO_EVIDENCE = "the data set names no evidence for this question"
 
 
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Something that was overwritten or withdrawn, as ids in the gold's own unit."""
+
+    new: frozenset[str]
+    old: frozenset[str]
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Gold:
     # The benchmark's own unit. With no reader, a question passes when all of it is found.
@@ -23,3 +31,4 @@ class Gold:
     listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Why there is nothing to find, when that is so.
     why_empty: str = NO_EVIDENCE
+    changes: tuple[Change, ...] = ()

@@ -108,7 +108,7 @@ class _Scoring:
             outcome="unsupported",
             asked=Moment(time=query.now.isoformat(), action="ask", text=_short(query.text)),
             expected=_expected(aim, wanted),
-            evidence=self._retrieved(reply, cited, wanted, units, query.top_k),
+            evidence=self._retrieved(reply, cited, aim, units, query.top_k),
             context_tokens=sum([count_tokens(item.text) for item in reply.evidence]),
         )
         if not wanted and not self._formula.empty_is_miss:
@@ -141,6 +141,10 @@ class _Scoring:
         missed = wanted - set(cited.ranking(units, depth))
         if wanted and not missed:
             score.outcome = "passed"
+            if not self._recording.uncut and score.scores.get(f"{gold.unit}.stale_first@{top_k}"):
+                score.outcome, score.cause = "failed", "stale_value"
+                score.reason = "found all its gold, but behind what that replaced"
+                score.told = [_moment(self._events[e]) for e in gold.event_ids[:_MOST_TOLD]]
             return
         score.outcome = "failed"
         events = [name for name in gold.event_ids if units.get(name) in missed]
@@ -169,14 +173,18 @@ class _Scoring:
         return "outranked" if missed <= set(cited.ranking(units)) else "not_retrieved"
 
     def _retrieved(
-        self, reply: Reply, cited: Citations, wanted: Set[str], units: Mapping[str, str], top_k: int
+        self, reply: Reply, cited: Citations, gold: Gold, units: Mapping[str, str], top_k: int
     ) -> list[Retrieved]:
+        wanted = gold.ids.get(gold.unit, frozenset())
+        stale = {name for change in gold.changes for name in change.old}
         shown = []
         for item, events in zip(reply.evidence[:top_k], cited.items, strict=False):
             note = None if events else "untraced"
             for event in events:
                 if units.get(event) in wanted:
                     note = "gold"
+                elif units.get(event) in stale and item.current is not False:
+                    note = note or "stale"
             if (known := self._shown.get((item.text, note))) is None:
                 known = self._shown[item.text, note] = Retrieved(text=_short(item.text), note=note)
             shown.append(known)

@@ -8,6 +8,8 @@ BUILTIN_SUITES = {
     "longmemeval": "pytest_memeval.suites.longmemeval",
     "rhelm": "pytest_memeval.suites.rhelm",
     "beam": "pytest_memeval.suites.beam",
+    "memora": "pytest_memeval.suites.memora",
+    "memoryagentbench": "pytest_memeval.suites.memoryagentbench",
     "custom": "pytest_memeval.suites.custom",
     "streammembench": "pytest_memeval.suites.streammembench",
 }

@@ -82,9 +82,13 @@ def write_json(path, value):
     return path
 
 
+def sample_of(name):
+    return next(path for path in SMOKE.iterdir() if path.stem == name)
+
+
 def copy_smoke(name, folder):
     """A copy of a suite's bundled sample, to change."""
-    (source,) = SMOKE.glob(f"{name}*")
+    source = sample_of(name)
     return Path((shutil.copytree if source.is_dir() else shutil.copy)(source, folder / source.name))
 
 

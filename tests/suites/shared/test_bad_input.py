@@ -8,12 +8,14 @@ import pytest
 
 from pytest_memeval import InputError
 from pytest_memeval.suites.shared.dates import parse_time
-from tests.suites.shared.support import SMOKE, copy_smoke, edit, load, run_pytest
+from tests.suites.shared.support import SMOKE, copy_smoke, edit, load, run_pytest, sample_of
 
 RHELM_QUESTIONS = "QA_final/low_score_qa_Maren_T._Oduya_all_validated.jsonl"
 RHELM_CHAT = "conversations/Maren_T._Oduya/conversation_2024_03_09.json"
 BEAM_CHAT = "chats/100K/1/chat.json"
 BEAM_QUESTIONS = "chats/100K/1/probing_questions/probing_questions.json"
+MEMORA_QUESTIONS = "weekly/gardener/evaluation_questions_gardener.json"
+MEMORA_CHAT = "weekly/gardener/conversations/session_0003.json"
 # A suite, and a JSON file in its data.
 FILES = [
     ("locomo", ""),
@@ -23,7 +25,11 @@ FILES = [
     ("rhelm", RHELM_CHAT),
     ("beam", BEAM_CHAT),
     ("beam", BEAM_QUESTIONS),
+    ("memora", MEMORA_QUESTIONS),
+    ("memora", MEMORA_CHAT),
+    ("memoryagentbench", ""),
 ]
+SUITES = list(dict(FILES))
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
 PAGE = b"<!DOCTYPE html>\n<html><body>429 Too Many Requests</body></html>"
 # What the message says -> how the file is spoiled.
@@ -67,10 +73,10 @@ def test_a_failed_download_is_no_rhelm_document(tmp_path, pattern, content):
     assert message_of("rhelm", data).startswith(f"{path}: this is")
 
 
-@pytest.mark.parametrize("name", ["locomo", "longmemeval", "rhelm", "beam", "custom"])
+@pytest.mark.parametrize("name", SUITES)
 @pytest.mark.parametrize(("owner", "file"), FILES)
 def test_another_benchmarks_file_is_recognised(name, owner, file):
-    (sample,) = SMOKE.glob(f"{owner}*")
+    sample = sample_of(owner)
     if name != owner:
         assert f"Use --memeval-suite={owner}" in message_of(name, sample / file)
 
@@ -150,7 +156,7 @@ def content_of(suite):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("name", ["locomo", "longmemeval", "rhelm", "beam", "custom"])
+@pytest.mark.parametrize("name", SUITES)
 def test_files_saved_on_windows_read_the_same(tmp_path, name, encoding):
     data = copy_smoke(name, tmp_path)
     for path in [data] if data.is_file() else data.rglob("*.*"):

@@ -27,6 +27,7 @@ from tests.suites.shared.support import (
 from tests.suites.shared.test_bad_input import (
     BEAM_CHAT,
     BEAM_QUESTIONS,
+    MEMORA_QUESTIONS,
     RHELM_QUESTIONS,
     message_of,
 )
@@ -60,10 +61,11 @@ def records_in(path):
 @pytest.mark.parametrize(
     ("name", "file"),
     [
-        *[(name, "") for name in ("locomo", "longmemeval", "custom")],
+        *[(name, "") for name in ("locomo", "longmemeval", "custom", "memoryagentbench")],
         ("rhelm", RHELM_QUESTIONS),
         ("beam", BEAM_CHAT),
         ("beam", BEAM_QUESTIONS),
+        ("memora", MEMORA_QUESTIONS),
     ],
 )
 def test_wrapped_records_are_the_same_cases(tmp_path, name, file, wrapper):

@@ -9,7 +9,7 @@ import pytest
 from pytest_memeval import Event, Query
 from tests.suites.shared.support import copy_smoke, edit, load, read_json, run
 
-SUITES = ["locomo", "longmemeval", "rhelm", "beam", "custom"]
+SUITES = ["locomo", "longmemeval", "rhelm", "beam", "custom", "memora", "memoryagentbench"]
 LAYOUTS = {
     "default": {},
     "official": {"profile": "official"},

@@ -136,7 +136,9 @@ def test_a_cache_that_cannot_be_written_costs_only_time(ask, monkeypatch):
     assert (ask(), ask(), ask.builds) == ("1", "1", 2)
 
 
-@pytest.mark.parametrize("name", ["locomo", "longmemeval", "rhelm", "beam", "custom"])
+@pytest.mark.parametrize(
+    "name", ["locomo", "longmemeval", "rhelm", "beam", "custom", "memora", "memoryagentbench"]
+)
 def test_a_suite_is_the_same_from_its_index_and_is_collected_without_parsing(monkeypatch, name):
     monkeypatch.setattr(index, "SMALLEST_INDEXED", 0)
     built = load(name)

@@ -47,6 +47,8 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
         return f"this run has no suite {only!r}. {suggest(only, names)}"
     if name in FIGURES:
         return f"less is better here, so set a ceiling: --memeval-fail-over={key}={floor:g}."
+    if ".stale_first@" in name:
+        return f"less is better here. Set a floor for {name.replace('stale', 'current')}."
     if not 0 <= floor <= 1:
         return "a floor is a share from 0 to 1, such as 0.9."
     suites = [suite for suite in suites if only in ("", suite.name)]

@@ -4,14 +4,13 @@ import ast
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from pytest_memeval.errors import InputError
 from pytest_memeval.suites.shared.fields import Fields, objects
-from pytest_memeval.suites.shared.records import RecordFile, open_data, refuse_impostor
+from pytest_memeval.suites.shared.parquet import is_parquet, parquet_rows
+from pytest_memeval.suites.shared.records import RecordFile
 
 SIZES = ("100K", "500K", "1M", "10M")
 LARGEST_QUESTIONS = 1_000_000
@@ -30,7 +29,6 @@ ABILITIES = {
 }
 
 _COLUMNS = ("conversation_id", "chat", "probing_questions")
-_PARQUET_MARK = b"PAR1"
 # Upstream's spelling.
 _TRUNCATED = "chat_trunecated.json"
 
@@ -58,7 +56,7 @@ class ChatFile:
 
     def chats(self, start: int = 0) -> Iterator[Chat]:
         if self.questions is None:
-            yield from _parquet_chats(self.path, start)
+            yield from map(_row_chat, parquet_rows(self.path, _COLUMNS, "BEAM", start))
             return
         batches: list[tuple[object, str]] = []
         for number, (value, _) in enumerate(RecordFile(self.path, ["turns"]), 1):
@@ -90,13 +88,8 @@ def find_files(path: Path, size: str | None, truncated: bool) -> list[ChatFile]:
 
 
 def _chat_file(path: Path, truncated: bool) -> ChatFile:
-    with open_data(path) as file:
-        start = file.read(256)
-    if start.startswith(_PARQUET_MARK):
+    if is_parquet(path):
         return ChatFile(path, _size(path.stem.partition("-")[0]))
-    refuse_impostor(path, start)
-    if path.suffix.lower() == ".parquet":
-        raise InputError(f"{path}: not a Parquet file. Download it again.")
     if truncated and path.name == "chat.json" and path.with_name(_TRUNCATED).is_file():
         path = path.with_name(_TRUNCATED)
     questions = path.parent / "probing_questions" / "probing_questions.json"
@@ -124,34 +117,6 @@ def _batches(item: object, where: str) -> list[tuple[object, str]]:
         return [(item, where)]
     found = (batch for key in plans for batch in objects(keys[key], f"{where}, {key}"))
     return [(batch.values, batch.where) for batch in found]
-
-
-def _parquet_chats(path: Path, start: int) -> Iterator[Chat]:
-    with _parquet(path) as file:
-        if missing := [name for name in _COLUMNS if name not in file.schema_arrow.names]:
-            raise InputError(f"{path}: has no column {missing[0]!r}. Is it BEAM's data?")
-        rows = file.iter_batches(batch_size=1, columns=list(_COLUMNS), use_threads=False)
-        for place, row in enumerate(rows):
-            if place >= start:
-                yield _row_chat(Fields(row.to_pylist()[0], f"{path}: record {place + 1}"))
-
-
-@contextmanager
-def _parquet(path: Path) -> Iterator[Any]:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError(
-            f"{path}: reading Parquet needs pyarrow. Run `pip install 'pytest-memeval[parquet]'`."
-        ) from None
-    try:
-        with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            yield file
-    except (pyarrow.ArrowException, OSError, UnicodeDecodeError):
-        raise InputError(
-            f"{path}: the Parquet file is cut off or damaged. Download or copy it again in full."
-        ) from None
 
 
 def _row_chat(row: Fields) -> Chat:

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 from pytest_memeval.cases.case import Ask, Case, Ingest, Probe, ProbeRef, Step
 from pytest_memeval.contract import Event, Query, Scope
 from pytest_memeval.scoring.formula import Formula
-from pytest_memeval.scoring.gold import Gold
+from pytest_memeval.scoring.gold import Change, Gold
 from pytest_memeval.scoring.retrieval import RetrievalScorer
 from pytest_memeval.suites.shared.history import Entry, Message, Question, Session
 
@@ -191,8 +191,10 @@ class _Builder:
         }
         for unit in question.narrowed.keys() & ids:
             ids[unit] &= {prefix + name for name in question.narrowed[unit]}
+        unit = question.unit or self._protocol.unit
+        sides = ([self._units_of(side, unit) for side in change] for change in question.changes)
         return Gold(
-            unit=question.unit or self._protocol.unit,
+            unit=unit,
             ids=ids,
             event_ids=events,
             answer=question.answer,
@@ -203,4 +205,10 @@ class _Builder:
                 if unit in self._units
             },
             why_empty=question.why_empty,
+            # One event may hold both the old and the new.
+            changes=tuple(Change(new, old - new) for new, old in sides if old - new),
         )
+
+    def _units_of(self, messages: Sequence[Message], unit: str) -> frozenset[str]:
+        holders = filter(None, (self._holders.get(message.id) for message in messages))
+        return frozenset(self._units[unit][event] for _, event in holders)

@@ -49,6 +49,8 @@ class Question:
     # See `Gold`.
     listed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     why_empty: str = NO_EVIDENCE
+    # For each thing that changed: the messages that hold now, and those that they replaced.
+    changes: Sequence[tuple[Sequence[Message], Sequence[Message]]] = ()
     # It is asked once this many sessions are in. None means all of them.
     after: int | None = None
 
@@ -79,6 +81,7 @@ class History:
                 sorted({message.id for message in question.evidence}),
                 {unit: sorted(ids) for unit, ids in question.narrowed.items()},
                 dict(question.listed),
+                *([sorted(m.id for m in side) for side in one] for one in question.changes),
             ]
             found.update(json.dumps(asked, sort_keys=True).encode())
         return found.hexdigest()[:16]

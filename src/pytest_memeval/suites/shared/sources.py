@@ -36,6 +36,8 @@ class DataSet:
     files: tuple[Published, ...]
     # Whether it is the size that its benchmark's bare name means.
     usual: bool = False
+    # The sizes, smallest first, where they all come in one download.
+    parts: tuple[str, ...] = ()
     # What to do once it is fetched, unless that is to run it as a suite.
     use: str | None = None
 

@@ -1,16 +1,19 @@
 """Which data a tier means, and how much of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
 
 from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.suites.shared.history import Entry
 from pytest_memeval.suites.shared.sources import DataSet, find
+
+T = TypeVar("T")
 
 # Tier -> how many questions of each type it takes from real data.
 _QUESTIONS_PER_TYPE = {"smoke": 1, "mini": 10}
@@ -39,12 +42,14 @@ def locate(
     A relative `sample` is in the top-level folder `suites/smoke`.
     """
     sizes = [name.partition(":")[2] for name in data_sets if name.startswith(f"{suite}:")]
+    parts = data_sets[suite].parts if suite in data_sets else ()
+    sizes += parts
     tiers = ["smoke", "mini", "full", *sizes, *(["stress"] if sizes else [])]
     tier = (request.tier or "full").lower()
     if tier not in tiers:
         raise InputError(f"The suite {suite} has no tier {request.tier!r}. {suggest(tier, tiers)}")
     size = sizes[-1] if tier == "stress" else tier if tier in sizes else None
-    data_set = find(f"{suite}:{size}" if size else suite, data_sets)
+    data_set = find(f"{suite}:{size}" if size and not parts else suite, data_sets)
     if request.data is not None:
         if not request.data.exists():
             raise InputError(f"{request.data}: no such file or folder. Check --memeval-data.")
@@ -53,11 +58,21 @@ def locate(
         path = builtin_suites_folder() / "smoke" / sample
         return Data(path=path, tier=tier, data_set=None, bundled=True)
     if data_set and (folder := data_set.fetched()):
-        return Data(path=folder, tier=tier, data_set=data_set, size=size)
+        return Data(path=folder, tier=tier, data_set=data_set, size=size or next(iter(parts), None))
     fetch = f"Download it with `memeval fetch {data_set.name}`, or give" if data_set else "Give"
     raise InputError(
         f"The suite {suite} has no data. {fetch} its path with --memeval-data=PATH. "
         f"To try a small bundled sample, use --memeval-suite={suite}:smoke."
+    )
+
+
+def of_size(items: Sequence[T], size_of: Callable[[T], str], data: Data) -> list[T]:
+    """Where data holds several sizes, the one that was asked for."""
+    if chosen := [item for item in items if data.size in (None, size_of(item))]:
+        return chosen
+    held = ", ".join(dict.fromkeys(filter(None, map(size_of, items)))) or "none that is named"
+    raise InputError(
+        f"{data.path}: lacks the size {data.size}. It has {held}. Leave out the tier to run all."
     )
 
 
