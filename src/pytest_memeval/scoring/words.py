@@ -1,14 +1,19 @@
 """Finding a value in text: whole words, ignoring letter case, spacing and Unicode form."""
 
+import re
 import unicodedata
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 _LOOKALIKES = str.maketrans("\u2018\u2019\u02bc\u201c\u201d\u2010\u2011", "'''\"\"--")
 # Thai, Lao, and the scripts of China, Japan and Korea set no space after a word.
 _UNSPACED = (("\u0e00", "\u0eff"), ("\u2e80", "\ud7ff"), ("\U00020000", "\U0003ffff"))
+_WORD = re.compile(r"[a-z0-9]+")
+# Up to this many searches, reading through the texts is quicker than indexing them.
+_MOST_SCANS = 100
 
 
 @lru_cache(maxsize=1024)
@@ -49,10 +54,15 @@ class Texts:
         lines = [_flat(text) + "\n" for text in self._texts]
         self._all = "".join(lines)
         self._starts = list(accumulate(map(len, lines), initial=0))
+        self._searches = 0
 
     def holding(self, value: str) -> list[int]:
         """The places of the texts that hold `value`."""
         found, part = [], _flat(value)
+        self._searches += 1
+        if self._searches > _MOST_SCANS and (words := _WORD.findall(part)):
+            rarest = min((self._index.get(word, []) for word in words), key=len)
+            return [place for place in rarest if holds(self._texts[place], value)]
         at = self._all.find(part) if part else -1
         while at >= 0:
             place = bisect_right(self._starts, at) - 1
@@ -60,6 +70,14 @@ class Texts:
                 found.append(place)
             at = self._all.find(part, self._starts[place + 1])
         return found
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for place, text in enumerate(self._texts):
+            for word in set(_WORD.findall(_flat(text))):
+                index[word].append(place)
+        return index
 
 
 def _flat(text: str) -> str:

@@ -30,6 +30,8 @@ class Playing:
         with suppress(EngineError), stage.session():
             play_steps(stage.player, stage.watch(case), wanted)
         played = stage.case_result(results_of(stage, case))
+        # A large case would otherwise be held beside its packed replies.
+        del case
         played.recording = pack(stage.player.recording)
         return played
 
@@ -56,7 +58,7 @@ def results_of(stage: Stage, case: Case) -> list[Result]:
     if stage.settings.answer.mode == "none" and not (
         is_in_doubt and judge_model(stage.settings.judge)
     ):
-        return [job.result(probe, scores[probe.id]) for probe in job.probes]
+        return [job.result(probe, scores.pop(probe.id)) for probe in job.probes]
     from pytest_memeval.scoring.answers.answering import Answering
 
     answering = Answering(

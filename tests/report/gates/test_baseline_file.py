@@ -35,7 +35,7 @@ def test_a_windows_checkout_reads_alike(path):
         ("  passed", "  pased", r"ambr:9: the entry is not passed"),
         ("a::q", "a::p", r"ambr:12: this entry is there twice"),
         ("failed (case 1f)\n# ---\n", "fai", r"ambr:12: the file ends inside"),
-        ("baseline 1", "baseline 99", "newer pytest-memeval"),
+        ("baseline 2", "baseline 99", "newer pytest-memeval"),
         ("pytest-memeval baseline", "other", "not a pytest-memeval baseline"),
         ("seed: 0", "seed: ?", r"ambr:5: these settings cannot be read"),
     ],

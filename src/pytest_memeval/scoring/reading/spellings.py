@@ -4,8 +4,10 @@ Accents and the punctuation inside paths, addresses and names are part of a valu
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from pytest_memeval.scoring.reading.dates import dates_in
 from pytest_memeval.scoring.words import Texts, fold, places
@@ -30,6 +32,8 @@ _RESPELLABLE = re.compile(r"[+$£€#(]?[^\W_]+(?:(?:[ ,()–-]+|\. )[^\W_]+)*\.
 _CODE = re.compile(r"([a-z]+)(\d)[a-z\d]*")
 _GAP = re.compile(r"[ _,()–'*-]{0,3}|\. ?")
 _TIME = re.compile(r"(?<![\w:])(\d\d?)(?:[:.](\d\d))?(?: ?([ap])\.?m\b\.?)?(?![\w:])")
+# For so few values, reading every text is quicker than indexing them.
+_FEW = 8
 _NOT_ALNUM = bytes(code for code in range(128) if not chr(code).isalnum() and code != 0)
 
 
@@ -75,11 +79,36 @@ class Mentions(Texts):
             count = self._squeezed.count(code[0].encode())
             if spoken not in self._squeezed and count == self._all.count(code[0]):
                 return super().holding(value) if count else []
-        return [place for place, text in enumerate(self._texts) if mentions(text, value)]
+        return [place for place in self._candidates(value) if mentions(self._texts[place], value)]
+
+    def _candidates(self, value: str) -> Iterable[int]:
+        """Any respelling but that of a date or a time keeps the letters and digits in order."""
+        spelled, sign = flat(value), _sign(value)
+        if (
+            len(self._found) < _FEW
+            or not sign
+            or _TIME.fullmatch(spelled)
+            or any(dates_in(spelled))
+        ):
+            return range(len(self._texts))
+        signs, starts = self._signs
+        near = (
+            bisect_right(starts, found.start()) - 1 for found in re.finditer(re.escape(sign), signs)
+        )
+        return sorted({*near, *super().holding(value)})
+
+    @cached_property
+    def _signs(self) -> tuple[str, list[int]]:
+        lines = [_sign(text) + "\n" for text in self._texts]
+        return "".join(lines), list(accumulate(map(len, lines), initial=0))
 
     @cached_property
     def _squeezed(self) -> bytes:
         return self._all.replace("–", "").encode("utf-8", "replace").translate(None, _NOT_ALNUM)
+
+
+def _sign(text: str) -> str:
+    return "".join(token for token, _ in _tokens(flat(text)))
 
 
 def _is_word(value: str) -> bool:

@@ -1,6 +1,5 @@
 """Why a value is missing, or why it should not have come back, as far as the evidence shows."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -37,7 +36,6 @@ CAUSES = {
     "false_conflict": "facts that agree are linked as a conflict",
 }
 
-_FORGET = re.compile(r"(please,? )?(forget|erase|delete) ", re.IGNORECASE)
 _MISREADINGS = {"former": "marked_past", "someone else's": "wrong_speaker"}
 _CHANGES = {Restart: "a restart", Forget: "a forget", Consolidate: "consolidation"}
 
@@ -78,13 +76,13 @@ def why_unwanted(value: str, place: int | None, reading: Reading) -> Problem:
         cause, reason = "leaked", f"leaked from the scope {scope_name(sources[0].scope)}"
     elif own and all(reading.was_erased(told) for told in own):
         cause, reason = "not_erased", "came back after it was forgotten"
-    elif own and _was_asked_to_forget(own[-1], reading):
+    elif own and reading.was_asked_to_forget(own[-1]):
         cause, reason = "not_erased", "came back after the user asked that it be forgotten"
     elif own and _is_future(own, reading):
         cause, reason = "future_value", "came back for a time before it was told"
     elif own and _has_expired(own, reading):
         cause, reason = "expired_value", "came back after it expired"
-    elif any(f.supersedes in {t.id for t in own} for f in reading.told() if isinstance(f, Fact)):
+    elif any(map(reading.was_replaced, own)):
         cause, reason = "stale_value", "came back after it was replaced"
     else:
         cause, reason = "unwanted", "came back, and should not have"
@@ -96,10 +94,9 @@ def why_stale(value: str, place: int, reading: Reading, successors: Iterable[str
     own = reading.own_sources(value)
     if not own or _is_future(own, reading) or all(map(reading.was_erased, own)):
         return why_unwanted(value, place, reading)
-    superseded = {fact.supersedes for fact in reading.told() if isinstance(fact, Fact)}
     newer = (told for other in successors for told in reading.own_sources(other))
     replaced = any(told.time >= own[0].time for told in newer)
-    if _has_expired(own, reading) or not (replaced or superseded & {told.id for told in own}):
+    if _has_expired(own, reading) or not (replaced or any(map(reading.was_replaced, own))):
         cause, reason = "expired_value", f"{quoted(value)} no longer holds, but is"
     else:
         cause, reason = "stale_value", f"The old value {quoted(value)} is"
@@ -124,16 +121,16 @@ def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
         if served.ranked < reading.step.query.top_k:
             return "not_retrieved", "is stored, but was not retrieved"
         return "outranked", f"is stored, but outranked by {quoted(served.statements[0].text, 50)}"
-    seen = [earlier for earlier in reading.earlier() if earlier.served.holding(value)]
-    since = _changes(reading, seen[-1].number) if seen else ""
+    seen = reading.last_serving(value)
+    since = "" if seen is None else _changes(reading, seen)
     if export is None:
-        was = f", although it did before{since}" if seen else ""
+        was = f", although it did before{since}" if seen is not None else ""
         return "missing", f"did not come back{was}"
-    if seen:
+    if seen is not None:
         return "lost", f"was stored{f' before{since}' if since else ' earlier'}, and no longer is"
     if reading.as_of:
         return "missing", "did not come back, and the export lacks it or leaves out history"
-    told_at = max((n for n, told in reading.history.told if told in own), default=0)
+    told_at = max((n for n, told in reading.history.telling(value) if told in own), default=0)
     if since := _changes(reading, told_at):
         return "never_stored", f"is not stored: it never was, or was lost in{since}"
     return "never_stored", "was never stored"
@@ -141,14 +138,9 @@ def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
 
 def _changes(reading: Reading, start: int) -> str:
     """What happened to the memory since step `start`, apart from writes."""
-    kinds = {type(step) for step in reading.history.steps[start : reading.number]}
+    kinds = {type(step) for _, step in reading.history.changes(start, reading.number)}
     names = " or ".join(name for kind, name in _CHANGES.items() if kind in kinds)
     return f" {names}" if names else ""
-
-
-def _was_asked_to_forget(source: Event | Fact, reading: Reading) -> bool:
-    later = (one for one in reading.told() if one.scope == source.scope and one.time > source.time)
-    return any(isinstance(one, Event) and _FORGET.match(one.text) for one in later)
 
 
 def _is_future(sources: list[Event | Fact], reading: Reading) -> bool:

@@ -1,13 +1,19 @@
 """What a memory had been told by the time of each read. Diagnosis draws on it."""
 
-from collections.abc import Iterator
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
-from pytest_memeval.cases.case import Ask, Case, Export, Forget, Step
+from pytest_memeval.cases.case import Ask, Case, Consolidate, Export, Forget, Restart
 from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.contract import Event, Evidence, Fact, Scope
+from pytest_memeval.scoring.reading.spellings import Mentions
 from pytest_memeval.scoring.reading.statements import Told
 from pytest_memeval.scoring.words import Texts
 from pytest_memeval.suites.scenarios.checks import Checks
@@ -15,9 +21,13 @@ from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.scoring.served import Served
 from pytest_memeval.suites.scenarios.script import full_text, told_in
 
+Change = Forget | Consolidate | Restart
+
+_FORGET = re.compile(r"(please,? )?(forget|erase|delete) ", re.IGNORECASE)
+
 
 class History:
-    """A case and its recording."""
+    """A case and its recording, indexed so that a probe costs the same however many there are."""
 
     def __init__(self, case: Case, recording: Recording) -> None:
         self.steps = list(case.steps)
@@ -25,6 +35,8 @@ class History:
         self._probes = case.probes
         # Each event and fact, with the number of its step.
         self.told = [(n, told) for n, step in enumerate(self.steps) for told in told_in(step)]
+        # Each step that changes the memory and is no write, with its number.
+        self._changes = [(n, s) for n, s in enumerate(self.steps) if isinstance(s, Change)]
         self.reads = {
             step.id: Reading(self, number, step, recording.replies[step.id])
             for number, step in enumerate(self.steps)
@@ -38,10 +50,10 @@ class History:
         return Told(lambda: (text for _, one in self.told for text in (one.text, full_text(one))))
 
     @cached_property
-    def values(self) -> set[str]:
+    def values(self) -> frozenset[str]:
         """All that the case's checks look for."""
         expected = (probe.expect for probe in self._probes if isinstance(probe.expect, Checks))
-        return {value for checks in expected for check in checks.each for value in check.values}
+        return frozenset(v for checks in expected for check in checks.each for v in check.values)
 
     def telling(self, value: str) -> list[tuple[int, Event | Fact]]:
         """Each event and fact that holds `value`, with the number of its step."""
@@ -50,6 +62,59 @@ class History:
     @cached_property
     def _texts(self) -> Texts:
         return Texts(full_text(told) for _, told in self.told)
+
+    def named(self, ids: Iterable[str], before: int) -> list[tuple[int, Event | Fact]]:
+        """The events and facts with these ids, up to a step, in order."""
+        places = sorted({place for id in ids for place in self._places.get(id, ())})
+        return [self.told[place] for place in places if self.told[place][0] < before]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for place, (_, told) in enumerate(self.told):
+            places[told.id].append(place)
+        return places
+
+    def changes(self, start: int, end: int) -> list[tuple[int, Change]]:
+        first, last = (bisect_left(self._changes, n, key=itemgetter(0)) for n in (start, end))
+        return self._changes[first:last]
+
+    @cached_property
+    def replaced_at(self) -> dict[str | None, int]:
+        """A fact's id -> the number of the first step that superseded it."""
+        return {one.supersedes: n for n, one in reversed(self.told) if isinstance(one, Fact)}
+
+    @cached_property
+    def requests_to_forget(self) -> list[tuple[int, Event]]:
+        said = ((n, one) for n, one in self.told if isinstance(one, Event))
+        return [(number, event) for number, event in said if _FORGET.match(event.text)]
+
+    @cached_property
+    def exports(self) -> dict[int, dict[Scope, list["Reading"]]]:
+        """A read's number -> by scope, the exports that no change parts from it."""
+        found = {}
+        steps = enumerate(self.steps)
+        for is_read, run in groupby(steps, lambda pair: isinstance(pair[1], Ask | Export)):
+            exports: dict[Scope, list[Reading]] = defaultdict(list)
+            for number, step in run if is_read else ():
+                found[number] = exports
+                reading = self.reads.get(step.id) if isinstance(step, Export) else None
+                if reading and not reading.reply.unsupported:
+                    exports[reading.scope].append(reading)
+        return found
+
+    def serving(self, value: str) -> Iterable["Reading"]:
+        """The reads that gave `value`."""
+        mentions, readings = self._served
+        return (reading for place in mentions.holding(value) for reading in readings[place])
+
+    @cached_property
+    def _served(self) -> tuple[Mentions, list[list["Reading"]]]:
+        by_text = defaultdict(list)
+        for reading in self.reads.values():
+            for statement in reading.served.statements:
+                by_text[statement.context].append(reading)
+        return Mentions(by_text), list(by_text.values())
 
 
 @dataclass(frozen=True)
@@ -91,8 +156,10 @@ class Reading:
         """Whether `item` can meet a "must appear": history can only in a question on the past."""
         return item.current is not False or self.as_of is not None
 
-    def told(self) -> list[Event | Fact]:
-        return [told for number, told in self.history.told if number < self.number]
+    @property
+    def told_count(self) -> int:
+        """How many events and facts came before this read."""
+        return bisect_left(self.history.told, self.number, key=itemgetter(0))
 
     def sources(self, value: str) -> list[Event | Fact]:
         """What told `value` before this read, in any scope."""
@@ -102,34 +169,31 @@ class Reading:
         return [told for told in self.sources(value) if told.scope == self.scope]
 
     def was_erased(self, told: Event | Fact) -> bool:
-        last = max(n for n, one in self.history.told if one.id == told.id and n < self.number)
+        last, _ = self.history.named([told.id], self.number)[-1]
+        changes = self.history.changes(last, self.number)
+        return any(isinstance(step, Forget) and erases(step, told) for _, step in changes)
+
+    def was_replaced(self, told: Event | Fact) -> bool:
+        return self.history.replaced_at.get(told.id, self.number) < self.number
+
+    def was_asked_to_forget(self, told: Event | Fact) -> bool:
         return any(
-            isinstance(step, Forget) and erases(step, told)
-            for step in self.history.steps[last : self.number]
+            number < self.number and event.scope == told.scope and event.time > told.time
+            for number, event in self.history.requests_to_forget
         )
 
-    def earlier(self) -> Iterator["Reading"]:
-        """The earlier reads of the same scope."""
-        reads = self.history.reads.values()
-        return (read for read in reads if read.number < self.number and read.scope == self.scope)
+    def last_serving(self, value: str) -> int | None:
+        """The number of the last earlier read of this scope that gave `value`."""
+        if self is next(iter(self.history.reads.values())):
+            return None
+        earlier = (read for read in self.history.serving(value) if read.number < self.number)
+        return max((read.number for read in earlier if read.scope == self.scope), default=None)
 
     def export(self) -> "Reading | None":
         """What the scope held at this read, if an export was made with no change in between."""
-        for number in self._run_of_reads():
-            step = self.history.steps[number]
-            if isinstance(step, Export) and step.request.scope == self.scope:
-                reading = self.history.reads.get(step.id)
-                if reading and not reading.reply.unsupported:
-                    return reading
-        return None
-
-    def _run_of_reads(self) -> Iterator[int]:
-        steps: list[Step] = self.history.steps
-        for numbers in (range(self.number, len(steps)), range(self.number - 1, -1, -1)):
-            for number in numbers:
-                if not isinstance(steps[number], Ask | Export):
-                    break
-                yield number
+        exports = self.history.exports[self.number].get(self.scope, [])
+        place = bisect_left(exports, self.number, key=lambda export: export.number)
+        return exports[min(place, len(exports) - 1)] if exports else None
 
 
 def erases(step: Forget, told: Event | Fact) -> bool:

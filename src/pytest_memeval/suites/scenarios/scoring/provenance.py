@@ -36,7 +36,7 @@ def provenance_problems(
 
 def _wrong_source(value: str, items: Sequence[Evidence], reading: Reading) -> str | None:
     # To cite most of a memory is to cite nothing.
-    most = max(4, len(reading.told()) // 2)
+    most = max(4, reading.told_count // 2)
     cited = [item.source_ids for item in items]
     if any(_names(ids, value, reading) and len(set(ids)) <= most for ids in cited):
         return None

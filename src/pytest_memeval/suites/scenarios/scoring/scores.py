@@ -133,7 +133,7 @@ def _score_with(probe: Probe, history: History, doubts: Doubts) -> Score:
     )
     if isinstance(question.step, Ask):
         score.context_tokens = sum(count_tokens(item.text) for item in question.reply.evidence)
-        score.candidates = {"item": len(question.told()), "top_k": question.step.query.top_k}
+        score.candidates = {"item": question.told_count, "top_k": question.step.query.top_k}
     return score
 
 

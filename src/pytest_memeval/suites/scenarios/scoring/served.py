@@ -1,7 +1,7 @@
 """A reply as statements, cut to top-k and to the budget as a list of the same hits would be."""
 
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from math import inf
 
 from pytest_memeval.contract import Evidence
@@ -13,6 +13,12 @@ from pytest_memeval.text import count_tokens, cut_to_tokens
 _FREE_CONTEXT = 400
 
 
+@lru_cache(maxsize=64)
+def _names_any(frame: str, values: frozenset[str]) -> bool:
+    """An engine puts the same frame around every reply."""
+    return any(mentions(frame, value) for value in values)
+
+
 class Served:
     """A statement's place in `statements` is its rank, from 0."""
 
@@ -20,7 +26,7 @@ class Served:
         self,
         items: Sequence[Evidence],
         told: Told,
-        values: Collection[str],
+        values: frozenset[str],
         *,
         top_k: int | None = None,
         budget: int | None = None,
@@ -31,7 +37,7 @@ class Served:
         passages: list[tuple[int, int]] = []
         for number, item in enumerate(items):
             for one in statements_in(item.text, told):
-                if not one.is_frame or any(mentions(one.text, value) for value in values):
+                if not one.is_frame or _names_any(one.text, values):
                     self.statements.append(one)
                     self.items.append(item)
                     passages.append((number, one.passage))

@@ -9,7 +9,7 @@ from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.scoring.diagnosis import Problem, quoted
 from pytest_memeval.suites.scenarios.scoring.history import History, Reading, erases, scope_name
 from pytest_memeval.suites.scenarios.scoring.rules import Judged
-from pytest_memeval.suites.scenarios.script import full_text, told_in
+from pytest_memeval.suites.scenarios.script import full_text
 from pytest_memeval.text import plural, shorten
 
 _MOST_MOMENTS = 6
@@ -28,7 +28,7 @@ _NOTES = {
 def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment]:
     """The steps before this read that its expectation rests on."""
     reading = judged.reading
-    basis = [one for one in reading.told() if one.id in checks.rests_on]
+    basis = [one for _, one in reading.history.named(checks.rests_on, reading.number)]
     # With many statements, keep to those that bear on this read, and then on this problem.
     at_fault = [problem.value] if problem and problem.value else []
     for values in (judged.check.values, [*at_fault, *judged.check.present], at_fault):
@@ -36,16 +36,14 @@ def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment
             telling = {one.id for value in values for one in reading.sources(value)}
             basis = [one for one in basis if one.id in telling] or basis
     shown = basis[-_MOST_MOMENTS:]
-    ids = {one.id for one in shown}
+    history = reading.history
+    statements = history.named((one.id for one in shown), reading.number)
+    changes = history.changes(statements[0][0], reading.number) if statements else []
     moments: list[Moment] = []
-    for step in reading.history.steps[: reading.number]:
-        moments += [
-            _statement(one, judged.check.values, reading.history)
-            for one in told_in(step)
-            if one.id in ids
-        ]
-        change = _change(step, shown, reading.history)
-        if change and moments and change != moments[-1]:
+    for _, step in sorted([*statements, *changes], key=lambda pair: pair[0]):
+        if isinstance(step, Event | Fact):
+            moments.append(_statement(step, judged.check.values, history))
+        elif (change := _change(step, shown, history)) and change != moments[-1]:
             moments.append(change)
     if len(moments) > _MOST_MOMENTS + 2:
         return [*moments[:_MOST_MOMENTS], *moments[-2:]]
