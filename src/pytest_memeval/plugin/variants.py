@@ -60,21 +60,8 @@ class Variants:
                 "with --memeval-sut, or write a fixture with no parameters."
             )
         chosen = _chosen(whole.given, variants, choice[2]) if choice else variants
-        self._check_baseline(whole, variants)
         for variant in chosen:
-            yield replace(whole, name=_name(whole, variant)), variant
-
-    def _check_baseline(self, whole: Engine, variants: Sequence[Variant]) -> None:
-        """One from before the fixture had parameters would silently stop gating."""
-        folder = self._state.plan.settings.baselines
-        old, *new = (
-            folder / f"{n}.ambr" for n in [whole.name, *(_name(whole, v) for v in variants)]
-        )
-        if old.exists() and not any(path.exists() for path in new):
-            raise InputError(
-                f"{old} would gate nothing, since each parameter of {whole.given!r} has a baseline "
-                f"of its own. Rename it to {' or '.join(path.name for path in new)}, or delete it."
-            )
+            yield replace(whole, name=f"{whole.name}-{slug(redact(variant.id))}"), variant
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if FIXTURE in metafunc.fixturenames:
@@ -103,10 +90,6 @@ class Variants:
                 return False
         variant.give_to(item)
         return True
-
-
-def _name(whole: Engine, variant: Variant) -> str:
-    return f"{whole.name}-{slug(redact(variant.id))}"
 
 
 def _chosen(fixture: str, variants: Sequence[Variant], id: str) -> list[Variant]:
