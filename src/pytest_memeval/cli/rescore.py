@@ -1,4 +1,4 @@
-"""`memeval rescore`: answer or judge a stored run again, without the engine."""
+"""`memeval rescore`: score, answer or judge a stored run again, without the engine."""
 
 import argparse
 import shutil
@@ -57,7 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if stored.left_out:
         names = ", ".join(stored.left_out)
-        print(f"memeval: left out what only pytest can collect: {names}", file=sys.stderr)
+        print(
+            f"memeval: left out what changed or only pytest collects: {names}",
+            file=sys.stderr,
+        )
     if not (finished := is_finished(stored.folder)):
         note = "that run has errors or was cut short. Only the cases that it played are scored."
         print(f"memeval: {note}", file=sys.stderr)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.cases.job import Job, JobKey
+from pytest_memeval.cases.own import OWN_SCENARIOS
 from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.meter import Meter
@@ -35,7 +36,7 @@ class StoredRun:
     keep_answers: bool
     # The place of a play in the checkpoint -> the part of it that no later play replaced.
     jobs: Mapping[int, Job]
-    # Suites that cannot be loaded by name, such as a user's own scenario files.
+    # Suites that cannot be loaded, such as a user's own tests, or scenario files that are gone.
     left_out: Sequence[str]
 
     def rescored(self, runner: Runner) -> Iterator[CaseResult]:
@@ -99,14 +100,17 @@ def open_stored_run(
     _check_answers(folder, settings, answered, keep_answers)
     suts = [name for name, engine in engines.items() if engine["arm"] == SUT_ARM]
     plan = replace(make_plan(settings, suts, root), samples=samples)
-    if settings.answer.mode == "none" and all(suite.kind == "benchmark" for suite in plan.suites):
+    jobs, left_out = _jobs(folder, plan)
+    only_measured = jobs and all(job.suite.kind == "benchmark" for job in jobs.values())
+    if settings.answer.mode == "none" and only_measured:
         raise InputError(
             'No answers are asked for. Set mode = "harness" under [answer], or give '
             "--keep-answers to judge the stored ones."
         )
-    jobs, left_out = _jobs(folder, plan)
     if not jobs:
-        raise InputError(f"{folder} holds no played case of a built-in suite. Choose another run.")
+        raise InputError(
+            f"{folder} holds no played case that can be loaded again. Choose another run."
+        )
     return StoredRun(
         folder=folder, plan=plan, keep_answers=keep_answers, jobs=jobs, left_out=left_out
     )
@@ -157,21 +161,36 @@ def _check_answers(
         )
 
 
+def _scenario_files(folder: Path, root: Path) -> list[Path]:
+    """The user's own, if still there. A case's id starts with its file's path."""
+    cases = (played.case for played in read_cases(folder) if played.suite == OWN_SCENARIOS)
+    places = sorted({case.rpartition("/")[0] for case in cases})
+    paths = (root / f"{place}.memeval.{ending}" for place in places for ending in ("yaml", "yml"))
+    return [path for path in paths if path.is_file()]
+
+
 def _jobs(folder: Path, plan: Plan) -> tuple[dict[int, Job], list[str]]:
+    own = [
+        job
+        for path in _scenario_files(folder, plan.root)
+        for job in plan.jobs_of(plan.load_scenarios(path))
+    ]
     planned = {
         (job.suite.name, job.case.id, job.engine, job.run): job
-        for job in plan.with_controls(plan.jobs())
+        for job in plan.with_controls([*plan.jobs(), *own])
     }
     suites = {suite.name for suite in plan.suites}
     keys: dict[int, JobKey] = {}
     last_play: dict[tuple[JobKey, str], int] = {}
     left_out = set()
     for place, played in enumerate(read_cases(folder)):
-        if played.suite not in suites:
+        job = planned.get(key_of(played))
+        is_same = job is not None and all(map(job.has_case_of, played.results))
+        if played.suite not in suites and not is_same:
             left_out.add(played.suite)
             continue
         key = keys[place] = key_of(played)
-        if key not in planned or not all(map(planned[key].has_case_of, played.results)):
+        if not is_same:
             raise InputError(
                 f"The case {played.suite}::{played.case} has changed since {folder} was run. "
                 "Give the data that it was run on, with --data, or run again."

@@ -66,4 +66,4 @@ CHEATS = {
 def pass_rate(outcomes, axis=None):
     """Of the probes that could be scored."""
     marks = [one.score.outcome for one in outcomes if axis in (None, one.axis)]
-    return marks.count("passed") / (marks.count("passed") + marks.count("failed"))
+    return marks.count("passed") / sum(map(marks.count, ("passed", "failed", "undecided")))

@@ -7,6 +7,10 @@ from xml.sax.saxutils import escape
 
 from pytest_memeval import Evidence
 from pytest_memeval.play.evidence import within_budget
+from pytest_memeval.play.player import PlayOptions, play
+from pytest_memeval.scoring.score import score_case
+from tests.suites.lifecycle.matrix import reading_once
+from tests.suites.lifecycle.support import Outcome
 
 
 def _marked(item):
@@ -99,3 +103,33 @@ def restyled(recording, case, style):
             returned=reply.returned - len(hits) + len(items),
         )
     return replace(recording, replies=replies)
+
+
+class Restyling:
+    """An engine's outcomes as it is and in each style. Like replies are scored only once."""
+
+    def __init__(self, matrix, styles=STYLES):
+        self._matrix, self._styles, self._seen = matrix, styles, {}
+
+    def outcomes(self, engine, only=lambda case: True):
+        plain, styled = [], {style: [] for style in self._styles}
+        for case in filter(only, self._matrix.cases):
+            found = self._matrix.outcomes(engine, lambda other, case=case: other is case)
+            # The matrix gives the very same scores for replies that it has seen.
+            if id(found[0]) not in self._seen:
+                self._seen[id(found[0])] = found, self._restyled(engine, case)
+            plain += found
+            for style, outcomes in self._seen[id(found[0])][1].items():
+                styled[style] += outcomes
+        return plain, styled
+
+    def _restyled(self, engine, case):
+        with reading_once():
+            recording = play(case, engine, PlayOptions())
+        scores = {
+            s: score_case(case, restyled(recording, case, s), case.probes) for s in self._styles
+        }
+        return {
+            style: [Outcome(case, probe, found[probe.ref.id]) for probe in case.probes]
+            for style, found in scores.items()
+        }

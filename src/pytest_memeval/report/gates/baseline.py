@@ -44,6 +44,12 @@ def standing(baseline: Baseline, result: Result) -> Standing:
     return "undecided" if result.outcome == "undecided" else "regressed"
 
 
+def _predates_reading(baseline: Baseline, result: Result) -> bool:
+    """Whether the pass was recorded by 0.1, for a scenario whose reply it might have misread."""
+    is_read = result.evidence and (result.quote or "item" in result.candidates)
+    return bool(is_read) and baseline.entries[entry_name(result)].version == 1
+
+
 @dataclass(frozen=True, kw_only=True)
 class BaselineGate:
     baseline: Baseline
@@ -69,6 +75,13 @@ class BaselineGate:
         message = f"{lost:,} of {plural(compared, 'probe')} regressed"
         if ungated := len(groups.get("changed", ())) + len(groups.get("new", ())):
             message += f"; {ungated:,} new or changed, and not gated"
+        losses = (r for place in LOSSES for r in groups.get(place, ()) if not self.waived(r))
+        if old := sum(_predates_reading(self.baseline, result) for result in losses):
+            message += (
+                f". For {old:,} of them the baseline predates the reading of replies statement by "
+                "statement, so the recorded pass may have been wrong. If the engine has not "
+                "changed, record it again"
+            )
         blind = [
             f"Nothing to measure in {suite}: {why}"
             for suite, own in grouped(results, lambda result: result.suite).items()

@@ -9,6 +9,11 @@ from pytest_memeval.report.statistics.comparison import Comparison, Test
 from pytest_memeval.report.statistics.pairing import Pair, Pairing
 from pytest_memeval.text import plural
 
+_RESCORE = (
+    "The earlier report predates the reading of replies statement by statement. "
+    "To judge its run by today's rules: memeval rescore RUN --report=NEW.json"
+)
+
 
 def comparison_gates(comparisons: Sequence[Comparison]) -> Iterator[Gate]:
     # The user's first own test must not turn CI red for want of an earlier result.
@@ -23,6 +28,7 @@ def comparison_gates(comparisons: Sequence[Comparison]) -> Iterator[Gate]:
 def _gates(comparison: Comparison) -> Iterator[Gate]:
     suite, engine = comparison.pairing.suite.name, comparison.pairing.engine
     flips = comparison.flips()
+    is_suspect = comparison.predates_reading and bool({"regressed", "undecided"} & flips.keys())
 
     def failed(name: str, message: str) -> Gate:
         return Gate(
@@ -44,6 +50,7 @@ def _gates(comparison: Comparison) -> Iterator[Gate]:
             status=test.finding.status,
             message=_describe(test),
             probes={} if test.axis else flips,
+            advice=_RESCORE if is_suspect and not test.axis else None,
         )
     if why := comparison.lost_coverage:
         lost = flips["newly_unsupported"]

@@ -46,6 +46,8 @@ class Comparison:
     tests: Sequence[Test]
     # Why the later report's skips are more than chance, if they are.
     lost_coverage: str | None
+    # Whether the earlier report judged scenarios by the rules of 0.1, and the later did not.
+    predates_reading: bool = False
 
     def flips(self) -> dict[str, list[str]]:
         """Probe ids by what happened to them. With several runs, by the balance of those."""
@@ -67,9 +69,15 @@ class Comparison:
 
 def compare_reports(earlier: Report, later: Report) -> list[Comparison]:
     pairings = list(pair_reports(earlier, later))
+    is_older = earlier.schema_version == 1 < later.schema_version
     shares = max(1, sum(bool(pairing.pairs) for pairing in pairings))
     return [
-        Comparison(p, _tests(p, SCORES_LEVEL / shares), _lost_coverage(p, COVERAGE_LEVEL / shares))
+        Comparison(
+            p,
+            _tests(p, SCORES_LEVEL / shares),
+            _lost_coverage(p, COVERAGE_LEVEL / shares),
+            is_older and p.suite.kind == "lifecycle",
+        )
         for p in pairings
     ]
 

@@ -11,6 +11,10 @@ from functools import cache
 from pytest_memeval.scoring.reading.vocabulary import WORDS
 
 CUES = {
+    # A text that was told in none of these words is plainly held when it comes back as it was.
+    "qualifying": r"n't|\?|\b(?:no|not|never|cannot|until|till|through|expir\w+|used|was|were|had"
+    r"|lived|worked|former\w*|previous\w*|once|old|ago|left|quit|stopped|from(?! now)|kidding"
+    r"|joking|{dislike}|\d{4})\b",
     # What a clause is, before what it says.
     "asked": r"\b(?:ask(?:ed|s|ing)|[ei]nquir\w+|wonder\w*|questioned|curious|wanted to know) "
     r"(?:\w+ ){0,2}(?:if|whether|about|what|how|where|which|who)\b|\bwhether\b|^\W*(?:question|q):",

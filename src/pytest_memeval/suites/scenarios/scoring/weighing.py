@@ -27,6 +27,7 @@ from pytest_memeval.text import shorten
 
 _LIKING = re.compile(r"\b(?:like|love|enjoy|adore|fond|favou?rite|prefer)")
 _OWN_NAME = re.compile(r"\b(?:my name is|i am|i'm|call me|this is) (\w+)")
+_SHORT = 120
 _AS_TOLD = Sense("held", basis="nothing")
 _MARKED = Sense("former", "current=False")
 
@@ -75,6 +76,8 @@ class Scales:
 
     def has_polarity(self, place: int, value: str, negated: bool) -> bool:
         """Whether that statement gives `value` with a negation, or without one."""
+        if self._is_plain_copy(place, value):
+            return not negated
         statement, view = self._served.statements[place], self._view(value)
         answers = [says(one, value, view, negated=negated) for one in statement.sentences]
         # What is put to the judge is whether the value holds.
@@ -86,8 +89,14 @@ class Scales:
     def said(self, place: int, value: str) -> list[_Said]:
         """What that statement's sentences say of `value`."""
         if (place, value) not in self._read:
-            found = _read(self._served.statements[place], value, self._view(value))
-            self._read[place, value] = [self._with_owner(one, value) for one in found]
+            statement = self._served.statements[place]
+            if self._is_plain_copy(place, value):
+                found = [_Said(Sentence(statement.text), _AS_TOLD)]
+            else:
+                found = [
+                    self._with_owner(x, value) for x in _read(statement, value, self._view(value))
+                ]
+            self._read[place, value] = found
         return self._read[place, value]
 
     def quote(self, place: int, value: str) -> Quote:
@@ -212,6 +221,18 @@ class Scales:
     @property
     def _all(self) -> tuple[str, ...]:
         return (*self._wanted, *self._unwanted)
+
+    def _is_plain_copy(self, place: int, value: str) -> bool:
+        """A short text as it was told, with nothing to weigh, needs no reading."""
+        served = self._served
+        text = served.statements[place].text
+        return (
+            len(text) < _SHORT
+            and served.holding(value) == [place]
+            and not any(place in served.holding(other) for other in self._all if other != value)
+            and not cue("qualifying").search(flat(text))
+            and self._is_verbatim(place, value)
+        )
 
     def _is_verbatim(self, place: int, value: str) -> bool:
         statement = self._served.statements[place]
