@@ -1,7 +1,8 @@
 """Measures the baselines and the real engines, and rewrites the tables of docs/results.md.
 
 Usage, from the project's root: python -m benchmarks.results [--engine NAME] [--suite NAME]
-With either option only those runs are made again. The other figures come from results.json.
+With either option only those runs are made again. The other reports are taken from --folder.
+A suite's tables are rewritten once every engine has a report there, or with --partial.
 """
 
 import argparse
@@ -13,22 +14,22 @@ from contextlib import ExitStack, contextmanager
 from itertools import product
 from pathlib import Path
 
-from benchmarks.results_page import figures_of, rewritten
+from benchmarks.results_page import rewritten
 from pytest_memeval.report.envelope.storage import load_report
 from tests.adapters.engines import servers
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENTS = Path(os.environ.get("MEMEVAL_TEST_ENVS", ROOT / ".envs")).resolve()
 TEST_DATA = Path(os.environ.get("MEMEVAL_TEST_DATA", ROOT / "test-data")).resolve()
-LOCOMO = TEST_DATA / "data/locomo/data/locomo10.json"
-FIGURES = ROOT / "benchmarks/results.json"
 PAGE = ROOT / "docs/results.md"
 MODEL = "all-MiniLM-L6-v2"
 
+# Suite -> its data. Where that is missing, the copy that `memeval fetch` made is used.
 SUITES = {
-    "lifecycle": ["--memeval-suite=lifecycle:full"],
-    # Without that file, the copy that `memeval fetch locomo` made is used.
-    "locomo": ["--memeval-suite=locomo:full", *([f"--memeval-data={LOCOMO}"] * LOCOMO.exists())],
+    "lifecycle": None,
+    "locomo": TEST_DATA / "data/locomo/data/locomo10.json",
+    "memora": TEST_DATA / "data/memora",
+    "memoryagentbench": TEST_DATA / "data/memoryagentbench",
 }
 # These run inside pytest's process, so pytest runs in their environment.
 IN_PROCESS = ["mem0", "memos", "langgraph", "hotmemory", "adk", "autogen", "prme"]
@@ -79,7 +80,7 @@ def settings_of(engine, embedder_url, folder, stack):
 
 
 def measure(engine, suite, settings, work):
-    """Runs pytest as a user would, and gives the report."""
+    """Runs pytest as a user would, and leaves report.json in `work` if it got through."""
     sut = "mcp" if engine in MCP else engine
     variables = servers.prme_variables(ENVIRONMENTS / engine) if engine == "prme" else {}
     lines = [f"engines.{sut}.{key} = {json.dumps(value)}" for key, value in settings.items()]
@@ -89,7 +90,9 @@ def measure(engine, suite, settings, work):
     path, log = work / "report.json", work / "pytest.log"
     path.unlink(missing_ok=True)
     python = ENVIRONMENTS / engine / "bin/python" if engine in IN_PROCESS else sys.executable
-    options = [f"--memeval-sut={sut}", *SUITES[suite], f"--memeval-report={path}"]
+    options = [f"--memeval-sut={sut}", f"--memeval-suite={suite}:full", f"--memeval-report={path}"]
+    if (data := SUITES[suite]) and data.exists():
+        options.append(f"--memeval-data={data}")
     with open(log, "wb") as output:
         subprocess.run(
             [python, "-m", "pytest", "memeval", "-q", "-p", "no:randomly", *options],
@@ -101,19 +104,8 @@ def measure(engine, suite, settings, work):
     report = load_report(path) if path.exists() else None
     # A stray time-out is the engine's doing, and shows in the table. More suggests a broken set-up.
     if report is None or any(row.errored > 2 or row.not_run for row in report.counts):
-        sys.exit(f"{engine} did not get through {suite}. See {log}.")
-    return report
-
-
-def stored_figures():
-    return json.loads(FIGURES.read_text()) if FIGURES.exists() else {suite: {} for suite in SUITES}
-
-
-def store(engine, suite, report):
-    figures = stored_figures()
-    runs = figures[suite] | {engine: figures_of(report)}
-    figures[suite] = {name: runs[name] for name in ENGINES if name in runs}
-    FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
+        path.unlink(missing_ok=True)
+        print(f"{engine} did not get through {suite}. See {log}.", file=sys.stderr)
 
 
 def measure_all(engines, suites, folder):
@@ -125,7 +117,7 @@ def measure_all(engines, suites, folder):
             (work := folder / engine / suite).mkdir(parents=True, exist_ok=True)
             with ExitStack() as stack:
                 settings = settings_of(engine, url, work, stack)
-                store(engine, suite, measure(engine, suite, settings, work))
+                measure(engine, suite, settings, work)
 
 
 def main():
@@ -133,15 +125,23 @@ def main():
     parser.add_argument("--engine", action="append", choices=ENGINES)
     parser.add_argument("--suite", action="append", choices=SUITES)
     parser.add_argument("--folder", type=Path, default=ROOT / ".memeval/results")
+    parser.add_argument("--partial", action="store_true", help="leave out engines with no report")
+    parser.add_argument("--page-only", action="store_true", help="measure nothing")
     arguments = parser.parse_args()
-    measure_all(arguments.engine or ENGINES, arguments.suite or SUITES, arguments.folder.resolve())
-    figures = stored_figures()
-    if missing := [f"{e} on {s}" for s, e in product(SUITES, ENGINES) if e not in figures[s]]:
-        sys.exit(f"{PAGE} is unchanged. Not measured yet: {', '.join(missing)}.")
-    try:
-        PAGE.write_text(rewritten(PAGE.read_text("utf-8"), figures), "utf-8")
-    except ValueError as error:
-        sys.exit(f"{PAGE} is unchanged. {error}")
+    folder, suites = arguments.folder.resolve(), arguments.suite or SUITES
+    if not arguments.page_only:
+        measure_all(arguments.engine or ENGINES, suites, folder)
+    reports, missing = {}, []
+    for suite in suites:
+        paths = {engine: folder / engine / suite / "report.json" for engine in ENGINES}
+        found = {engine: path for engine, path in paths.items() if path.exists()}
+        if found == paths or (found and arguments.partial):
+            reports[suite] = found
+        else:
+            missing.append(f"{suite} lacks {', '.join(e for e in paths if e not in found)}")
+    PAGE.write_text(rewritten(PAGE.read_text("utf-8"), reports), "utf-8")
+    if missing:
+        sys.exit(f"Some tables of {PAGE} are unchanged: {'; '.join(missing)}.")
 
 
 if __name__ == "__main__":

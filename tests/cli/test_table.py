@@ -80,6 +80,9 @@ def test_the_terminal_shows_a_slice_and_what_was_left_out(table):
     assert lines[2].startswith("mine 0.625 (") and lines[2].endswith("n=8")
     assert lines[3].startswith("other 0.500 (") and lines[3].endswith("n=6 [1,2]")
     assert "[2]: Probes that errored are left out." in lines
+    across = table("a.json", "b.json", "--transpose", "--brief")
+    assert across.splitlines()[1].split() == ["mine", "other"]
+    assert "Status and cost" in text and "Status and cost" not in across
 
 
 @pytest.mark.parametrize(

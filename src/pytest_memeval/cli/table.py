@@ -12,6 +12,7 @@ from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.table.columns import ACROSS, Choice
 from pytest_memeval.report.table.figures import tabulate
 from pytest_memeval.report.table.formats import FORMATS, as_text
+from pytest_memeval.report.table.grids import Look
 from pytest_memeval.report.table.rows import Source
 from pytest_memeval.text import printable
 
@@ -39,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--against", metavar="ROW", help="add paired differences from this row")
     add("--transpose", action="store_true", help="put the engines across; not for CSV or SVG")
+    add("--brief", action="store_true", help="leave out the tokens and latency; not for CSV")
 
 
 def run(arguments: Namespace) -> int:
@@ -63,11 +65,12 @@ def run(arguments: Namespace) -> int:
         for (name, path), label in zip(given, labels_for(paths), strict=True)
     ]
     table = tabulate(sources, choice)
+    look = Look(transposed=arguments.transpose, with_costs=not arguments.brief)
     if output:
-        write_atomic(output, FORMATS[output.suffix.lower()](table, arguments.transpose))
+        write_atomic(output, FORMATS[output.suffix.lower()](table, look))
         print(printable(str(output)))
     else:
-        print(as_text(table, arguments.transpose, shutil.get_terminal_size().columns), end="")
+        print(as_text(table, look, shutil.get_terminal_size().columns), end="")
     return 0
 
 

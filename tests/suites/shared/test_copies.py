@@ -113,6 +113,14 @@ def test_what_cannot_be_unwrapped_gets_the_cause(tmp_path, shape, problem):
     assert problem in message_of("locomo", path)
 
 
+@pytest.mark.parametrize(
+    ("text", "problem"), [("```json\n[]\n```", "code fence"), ("[\n// mine\n{}]", "has a comment")]
+)
+def test_what_was_pasted_around_the_json_is_named(tmp_path, text, problem):
+    (path := tmp_path / "data.json").write_text(text)
+    assert problem in message_of("locomo", path)
+
+
 def test_another_benchmarks_folder_is_recognised():
     assert "Use --memeval-suite=rhelm" in message_of("locomo", SMOKE / "rhelm")
     assert "Use --memeval-suite=beam" in message_of("custom", SMOKE / "beam")
@@ -164,7 +172,7 @@ def test_locomo_categories_may_be_spelled_otherwise(tmp_path, spell):
     def change(records):
         for qa in (qa for record in records for qa in record["qa"]):
             qa["category"] = spell(qa["category"])
-            qa["answer"] = [qa["answer"]] if "answer" in qa else None
+            qa["answer"] = [qa["answer"]] if "answer" in qa else float("nan")
 
     path = edit(copy_smoke("locomo", tmp_path), change)
     assert hashes(load("locomo", path, category_5=True)) == hashes(load("locomo", category_5=True))

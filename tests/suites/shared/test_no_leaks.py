@@ -132,7 +132,21 @@ def relabel_beam(records):
             asked.update(labels, source_chat_ids=[1])
 
 
+def relabel_memora(records):
+    (chat,) = records
+    chat.update(session_type="other", operation="add", operation_details={"item": "westerns"})
+    for turn in chat["conversation"]:
+        turn["share_memory"] = not turn["share_memory"]
+
+
+def relabel_memoryagentbench(records):
+    for record in records:
+        record["answers"] = [["other"] for _ in record["answers"]]
+
+
 RELABELLED = {
+    "memora": ("weekly/gardener/conversations/session_0003.json", relabel_memora),
+    "memoryagentbench": ("", relabel_memoryagentbench),
     "longmemeval": ("", relabel_longmemeval),
     "locomo": ("", relabel_locomo),
     "custom": ("", relabel_custom),

@@ -7,7 +7,7 @@ from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope.grouping import axis_order, grouped, natural_order
 from pytest_memeval.report.render.overview import is_main
 from pytest_memeval.report.statistics.comparability import Where, labels_of, within
-from pytest_memeval.report.statistics.metrics import ANSWER_ACCURACY, PASS_RATE
+from pytest_memeval.report.statistics.metrics import ANSWER_ACCURACY, ANSWER_PREFIX, PASS_RATE
 from pytest_memeval.report.table.rows import Played, Row
 
 # What may go across, besides a tag. `types` is each benchmark's own tag for its questions.
@@ -95,10 +95,13 @@ def _metrics(played: Sequence[Played], chosen: Sequence[str], across: str) -> li
 
 
 def _headlines(played: Played) -> Iterator[str]:
-    """Where questions were answered, that comes before the retrieval."""
+    """Where questions were answered, that comes first, and the benchmark's own scores last."""
     if played.suite.deciding_metric != played.suite.headline:
         yield ANSWER_ACCURACY if ANSWER_ACCURACY in played.metrics else PASS_RATE
     yield played.suite.headline
+    for name, row in played.metrics.items():
+        if name.startswith(ANSWER_PREFIX) and row.protocol != "ours":
+            yield name
 
 
 def _parts(played: Sequence[Played], across: str, where: Where) -> list[dict[str, str]]:

@@ -5,24 +5,23 @@ from collections.abc import Callable
 from pytest_memeval.report.render import markdown, terminal
 from pytest_memeval.report.table import chart, latex, spreadsheet
 from pytest_memeval.report.table.figures import Table
-from pytest_memeval.report.table.grids import blocks_of
+from pytest_memeval.report.table.grids import Look, blocks_of
 
 
-def as_text(table: Table, transposed: bool, width: int = 10_000) -> str:
-    lines = terminal.render(blocks_of(table, transposed=transposed), width)
+def as_text(table: Table, look: Look, width: int = 10_000) -> str:
+    lines = terminal.render(blocks_of(table, look), width)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _as_markdown(table: Table, transposed: bool) -> str:
-    return markdown.render("", blocks_of(table, transposed=transposed))
+def _as_markdown(table: Table, look: Look) -> str:
+    return markdown.render("", blocks_of(table, look))
 
 
-def _as_latex(table: Table, transposed: bool) -> str:
-    return "".join(latex.render(blocks_of(table, transposed=transposed)))
+def _as_latex(table: Table, look: Look) -> str:
+    return "".join(latex.render(blocks_of(table, look)))
 
 
-# Each takes a table, and whether engines go across.
-FORMATS: dict[str, Callable[[Table, bool], str]] = {
+FORMATS: dict[str, Callable[[Table, Look], str]] = {
     ".md": _as_markdown,
     ".markdown": _as_markdown,
     ".csv": lambda table, _: spreadsheet.render(table),

@@ -1,6 +1,7 @@
 """A table as blocks of text, for the terminal, Markdown and LaTeX."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from pytest_memeval.report.compose.status import STATUS_REASONS
 from pytest_memeval.report.envelope.grouping import grouped
@@ -22,7 +23,14 @@ from pytest_memeval.report.table.rows import Played
 _WIDEST = 60
 
 
-def blocks_of(table: Table, *, transposed: bool = False) -> Iterator[Block]:
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    # Whether the engines go across.
+    transposed: bool = False
+    with_costs: bool = True
+
+
+def blocks_of(table: Table, look: Look) -> Iterator[Block]:
     title, names = headings(table)
     # Where all of a column's figures have one n, it is said once.
     sizes = [{cell.n for cell in cells if cell.n} for cells in zip(*table.cells, strict=True)]
@@ -36,7 +44,7 @@ def blocks_of(table: Table, *, transposed: bool = False) -> Iterator[Block]:
     if any(len(n) == 1 for n in sizes):
         figures.append(["n", *(count(min(n)) if len(n) == 1 else "" for n in sizes)])
     yield Heading(title, "95% intervals in brackets")
-    yield _grid([["engine", *names], *figures], transposed)
+    yield _grid([["engine", *names], *figures], look.transposed)
     if table.against:
         changes = [
             [row.name, *(difference(cell, table) for cell in line)]
@@ -44,9 +52,10 @@ def blocks_of(table: Table, *, transposed: bool = False) -> Iterator[Block]:
             if row is not table.against
         ]
         yield Heading(f"Difference from {table.against.name}", "over the probes that both scored")
-        yield _grid([["engine", *names], *changes], transposed)
-    yield Heading("Status and cost", "of whole suites")
-    yield _costs(table)
+        yield _grid([["engine", *names], *changes], look.transposed)
+    if look.with_costs:
+        yield Heading("Status and cost", "of whole suites")
+        yield _costs(table)
     yield from notes_of(table)
 
 

@@ -47,6 +47,9 @@ class Played:
     @property
     def engine_tokens(self) -> int | None:
         """What the engine's own model calls took. None if it does not say."""
+        for bill in self.report.engine_bill:
+            if arm_key(bill) == self.key and not bill.slice:
+                return bill.input_tokens + bill.output_tokens
         totals = next((row.totals for row in self.report.usage if arm_key(row) == self.key), {})
         spent = [totals[name] for name in ("input_tokens", "output_tokens") if name in totals]
         return int(sum(spent)) if spent else None

@@ -89,7 +89,7 @@ def _asked(path: Path, oddities: Oddities) -> Iterator[tuple[str, Fields]]:
     if others:
         raise InputError(f"{path}: must be one object, whose 'questions' has a list for each task.")
     tasks = record if any(map(record.has, TASKS)) else record.child("questions")
-    for key, value in tasks.values.items():
+    for key, value in sorted(tasks.values.items()):
         if isinstance(value, list):
             for asked in tasks.children(key):
                 yield type_of(Fields({"task": key}, ""), "task", TASKS, oddities), asked

@@ -73,8 +73,9 @@ class Facts:
     def __init__(self, texts: Sequence[str]) -> None:
         said: dict[tuple[Name, int], list[tuple[int, Name]]] = defaultdict(list)
         for place, text in enumerate(texts):
+            plain = " ".join(text.replace("’", "'").split())
             for form, pattern in enumerate(_PATTERNS if len(text) <= _LONGEST_FACT else ()):
-                if found := pattern.fullmatch(text):
+                if found := pattern.fullmatch(plain):
                     said[name_of(found[1]), form].append((place, name_of(found[2])))
                     break
         self._links: dict[Name, list[Link]] = defaultdict(list)

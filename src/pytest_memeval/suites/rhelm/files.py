@@ -145,6 +145,6 @@ def _document(path: Path) -> str:
     if path.suffix.lower() == ".html":
         text = html_to_markdown(text)
     # A document may start with a tag. A whole web page, under another name, is a failed download.
-    if not text.lstrip().startswith("<") or text.lstrip()[:14].lower() == "<!doctype html":
+    if not text.lstrip().startswith(("<", "```")) or text.lstrip()[:14].lower() == "<!doctype html":
         refuse_impostor(path, text[:256].encode())
     return text

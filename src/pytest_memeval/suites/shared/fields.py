@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -15,7 +16,7 @@ from pytest_memeval.text import encodable, one_line
 Choice = TypeVar("Choice", bound=str)
 
 _KINDS = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
-_SEPARATORS = re.compile(r"[\s_-]+")
+_SEPARATORS = re.compile(r"[\W_]+")
 _PLAIN_ID = re.compile(r"[A-Za-z0-9_.-]{1,80}")
 _NOT_PLAIN = re.compile(r"[^A-Za-z0-9_.-]+")
 
@@ -140,7 +141,7 @@ def matching(word: str, choices: Collection[Choice]) -> Choice | None:
 
 
 def _letters(word: str) -> str:
-    return _SEPARATORS.sub("", word.lower())
+    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", word).lower())
 
 
 def objects(values: object, where: str) -> Iterator[Fields]:

@@ -20,6 +20,7 @@ DEEPEST_WRAPPING = 3
 _IMPOSTORS = (
     (b"version https://git-lfs", "a Git LFS pointer, not the data. Run `git lfs pull`"),
     (b"<", "an HTML or XML page, such as a failed download leaves. Download the raw file"),
+    (b"```", "in a Markdown code fence. Remove its first and last lines"),
     (b"PK\x03\x04", "a zip archive. Unpack it first"),
     (b"\x1f\x8b", "compressed with gzip. Unpack it first"),
     (b"PAR1", "a Parquet file, where JSON is needed. Check the path and the suite's name"),

@@ -11,8 +11,9 @@ from typing import Any
 
 from pytest_memeval.errors import InputError
 
-# Not strict: a raw tab or newline in a string has only one meaning.
-DECODER = json.JSONDecoder(strict=False)
+# Not strict: a raw tab or newline in a string has only one meaning. NaN is how a table's
+# empty cell is written.
+DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 _CHUNK = 1 << 20
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -137,6 +138,8 @@ class Scanner:
     def invalid(self, problem: str, position: int = 0) -> InputError:
         if not self.peek():
             return self._truncated(f"in record {self.count + 1}")
+        if self._text.startswith(("//", "/*", "#"), max(position, self._at)):
+            problem = "it has a comment"
         line = self._line + self._text.count("\n", self._at, position)
         return InputError(
             f"{self._path}:{line}: record {self.count + 1} is not valid JSON: {problem}. "
