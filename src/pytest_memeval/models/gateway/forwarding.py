@@ -256,7 +256,9 @@ def _is_anthropic(call: Call) -> bool:
 
 
 def _access(address: Address) -> Access:
-    return access_to(address.base_url, address.api_key and address.api_key.get_secret_value())
+    return access_to(
+        address.base_url, address.api_key.get_secret_value() if address.api_key else None
+    )
 
 
 def _anthropic_access(address: Address) -> Access:

@@ -128,7 +128,7 @@ class Recordings:
         found = read(path)
         if found is None or len(found.values) != len(request.values):
             return None
-        pairs = zip(found.values, request.values, strict=True)
+        pairs = set(zip(found.values, request.values, strict=True))
         if not all(stands_for(old, found.time, new, request.time) for old, new in pairs):
             return None
         with suppress(OSError):
@@ -189,7 +189,7 @@ def read(path: Path) -> Recorded | None:
     fields = _read_json(path)
     try:
         fields["time"] = datetime.fromisoformat(fields["time"])
-        fields["values"] = [Value(*value) for value in fields["values"]]
+        fields["values"] = list(map(Value._make, fields["values"]))
         return Recorded(**fields)
     except (LookupError, TypeError, ValueError):
         return None

@@ -1,21 +1,19 @@
 """Answering a call: from a recording, or else from upstream, whose reply is then recorded."""
 
-import json
 import re
-from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import astuple, replace
-from struct import pack, unpack
 from typing import Any
 
 from pytest_memeval.cases.bill import BillLine
 from pytest_memeval.errors import EngineError, InputError, StopRun
-from pytest_memeval.models.gateway import streams
+from pytest_memeval.models.gateway import streams, vectors
 from pytest_memeval.models.gateway.exchange import (
     BILLED,
     EMBEDDINGS,
     EVENTS,
+    JSON,
     Answer,
     BrokenStream,
     Call,
@@ -31,8 +29,9 @@ from pytest_memeval.models.gateway.request import Request, digest, request_of, w
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.models.gateway.volatile import renewal
 from pytest_memeval.models.usage import Tokens
+from pytest_memeval.redact import redact
 from pytest_memeval.settings.gateway import GatewaySettings, Replay
-from pytest_memeval.text import count_tokens
+from pytest_memeval.text import one_line
 
 
 class Relay:
@@ -50,7 +49,15 @@ class Relay:
             for part in serve(upstream.prepared(call), upstream, tab):
                 begun = True
                 yield part
-        except (EngineError, InputError, StopRun) as problem:
+        except BrokenStream:
+            raise
+        except Exception as error:
+            # Even a fault of our own must not pass for a poor memory.
+            known = isinstance(error, EngineError | InputError | StopRun)
+            said = one_line(redact(repr(error)), 300)
+            problem = (
+                error if known else EngineError(f"The gateway could not answer a call: {said}")
+            )
             tab.stop(problem)
             if begun:
                 raise BrokenStream from None
@@ -83,8 +90,11 @@ class Relay:
         tab.answered(request.conversation)
         change = renewal(found.values, found.time, request.values, request.time)
         if found.streamed:
-            yield Head(200, {"Content-Type": EVENTS})
-            yield streams.encoded(streams.renewed(found.reply, change) if change else found.reply)
+            if change:
+                streams.renew(found.reply, change)
+            data = streams.encoded(found.reply)
+            yield Head(200, {"Content-Type": EVENTS, "Content-Length": str(len(data))})
+            yield data
         else:
             yield from whole(200, with_texts(found.reply, change) if change else found.reply)
 
@@ -103,7 +113,7 @@ class Relay:
             settled: list[Outcome] = []
             live = replace(call, body={**call.body, "input": asked if several else given})
             answer = list(upstream.send(live, settled.append, fresh=self._is_fresh(tab)))
-            shares = _shares(settled[0], asked)
+            shares = vectors.shares(settled[0], asked)
             if not shares:
                 why = settled[0].failure or "upstream sent no embedding for each text."
                 _bill(tab, call, [replace(settled[0], failure=why)])
@@ -117,14 +127,8 @@ class Relay:
             tab.answered(request.conversation)
         ordered = [outcomes[place] for place in range(len(texts))]
         _bill(tab, call, ordered)
-        tokens = sum(outcome.tokens.input for outcome in ordered)
-        rows = [
-            {"object": "embedding", "index": place, "embedding": _unpacked(outcome.reply)}
-            for place, outcome in enumerate(ordered)
-        ]
-        usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-        reply = {"object": "list", "data": rows, "model": call.body.get("model"), "usage": usage}
-        yield from whole(200, reply)
+        yield Head(200, {"Content-Type": JSON})
+        yield vectors.reply_of(ordered, call.body.get("model"))
 
     def _is_fresh(self, tab: Tab) -> bool:
         return self._replay == "off" or (tab.take > 0 and self._replay != "only")
@@ -206,38 +210,3 @@ def _bill(tab: Tab, call: Call, parts: Sequence[Outcome]) -> None:
 
 def _sum(costs: Sequence[float | None]) -> float | None:
     return None if None in costs else sum(cost or 0.0 for cost in costs)
-
-
-def _shares(outcome: Outcome, texts: Sequence[Any]) -> list[Outcome]:
-    """A batch's vectors, each with its part of the tokens. Empty if the batch failed."""
-    try:
-        rows = sorted(outcome.reply["data"], key=lambda row: row.get("index") or 0)
-        vectors = [row["embedding"] for row in rows]
-    except (LookupError, TypeError, AttributeError):
-        return []
-    if outcome.failure or len(vectors) != len(texts) or not all(vectors):
-        return []
-    sizes = [1 + count_tokens(json.dumps(text)) for text in texts]
-    shares, size, tokens = [], sum(sizes), outcome.tokens.input
-    for vector, own in zip(vectors, sizes, strict=True):
-        part = tokens * own // size
-        size, tokens = size - own, tokens - part
-        cost = outcome.cost and outcome.cost * part / max(outcome.tokens.input, 1)
-        shares.append(replace(outcome, reply=_packed(vector), tokens=Tokens(part), cost=cost))
-    return shares
-
-
-def _packed(vector: Any) -> Any:
-    """Single precision takes half the room of digits, where it loses nothing."""
-    with suppress(Exception):
-        packed = {"float32": b64encode(pack(f"<{len(vector)}f", *vector)).decode()}
-        if _unpacked(packed) == vector:
-            return packed
-    return vector
-
-
-def _unpacked(stored: Any) -> Any:
-    if not isinstance(stored, dict):
-        return stored
-    data = b64decode(stored["float32"])
-    return list(unpack(f"<{len(data) // 4}f", data))

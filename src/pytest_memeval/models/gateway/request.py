@@ -53,12 +53,14 @@ def request_of(
         else:
             text = json.dumps(leaf)
         fields.append((place, text))
-    values = [Value(v.kind, v.text, tab.was_told(meanings(v))) for v in values]
+    told = {v: Value(v.kind, v.text, tab.was_told(meanings(v))) for v in set(values)}
+    values = [told[value] for value in values]
     # Which ids are equal matters: a reply can only be given the new ids one for one.
     first: dict[str, int] = {}
     pattern = [first.setdefault(v.text, len(first)) for v in values if v.kind == "id"]
     # The clock as the engine sees it, also where a test has frozen it.
     now = datetime.now(UTC).astimezone()
+    fixed = {value: "" if is_chance(value, now) else value.text for value in told.values()}
     whole = "\0".join([part for field in fields for part in field])
     return Request(
         path=path,
@@ -66,7 +68,7 @@ def request_of(
         values=values,
         time=now,
         key=digest(path, whole, pattern, len(values), size=12),
-        variant=digest(*("" if is_chance(value, now) else value.text for value in values)),
+        variant=digest(*[fixed[value] for value in values]),
     )
 
 

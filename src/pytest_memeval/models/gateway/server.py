@@ -1,6 +1,7 @@
 """The gateway's door on loopback."""
 
 import json
+import logging
 import re
 import secrets
 import threading
@@ -25,6 +26,7 @@ from pytest_memeval.models.gateway.exchange import (
 from pytest_memeval.models.gateway.recordings import MOST_BYTES
 
 _THREADS = 64
+_STATUSES = set(HTTPStatus)
 _MOST_DEPTH = 100
 _POSTED = (*BILLED, "/messages/count_tokens")
 # Anthropic's client adds a /v1 of its own to a base URL. Before it may stand a route's name.
@@ -41,7 +43,7 @@ class Server:
         self._answer = answer
         self._turned_away = turned_away
         self._sockets: dict[int, Any] = {}
-        self._server: Any = create_server(
+        server: Any = create_server(
             self._serve,
             self._sockets,
             host="127.0.0.1",
@@ -51,6 +53,9 @@ class Server:
             max_request_body_size=MOST_BYTES,
             asyncore_use_poll=True,
         )
+        self._server = server
+        # Calls may queue. That is no news for the log of the user's test.
+        self._server.task_dispatcher.queue_logger = logging.Logger("quiet", logging.ERROR)
         self.url = f"http://127.0.0.1:{self._server.effective_port}"
         self._closing = False
         self._thread = threading.Thread(target=self._loop, name="memeval-gateway", daemon=True)
@@ -75,9 +80,9 @@ class Server:
         assert isinstance(head, Head)
         headers = list(head.headers.items())
         body: Iterable[bytes] = _passed_on(answer)
-        if not any(EVENTS in value for _, value in headers):
+        if "Content-Length" in head.headers or not any(EVENTS in value for _, value in headers):
             body = [b"".join(body)]
-        known = head.status in set(HTTPStatus)
+        known = head.status in _STATUSES
         start(f"{head.status} {HTTPStatus(head.status).phrase if known else 'Error'}", headers)
         return body
 

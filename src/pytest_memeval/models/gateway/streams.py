@@ -3,12 +3,11 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from pytest_memeval.models.failures import error_in
-from pytest_memeval.models.gateway.request import with_texts
 
 # [the event's name or None, its data: JSON, or a string such as "[DONE]"]
 Event = list[Any]
@@ -21,7 +20,7 @@ _RUNNING = {
     *("content", "text", "delta", "arguments", "partial_json", "refusal"),
     *("reasoning", "reasoning_content", "thinking"),
 }
-_INDEXES = ("index", "output_index", "content_index", "summary_index", "type")
+_INDEXES = ("output_index", "content_index", "summary_index", "type")
 
 
 def split(data: bytes) -> tuple[list[bytes], bytes]:
@@ -84,18 +83,14 @@ def as_reply(events: Sequence[Event]) -> dict[str, Any]:
     return {"content": said, "usage": usage}
 
 
-def renewed(events: Sequence[Event], change: Callable[[str], str]) -> list[Event]:
+def renew(events: Sequence[Event], change: Callable[[str], str]) -> None:
     """An id or a date comes in many deltas, so each running text is changed as a whole."""
-    texts = {
-        channel: [holder[key] for holder, key in run] for channel, run in _runs(events).items()
-    }
-    fresh: list[Event] = with_texts(list(events), change)
-    for pieces, run in zip(texts.values(), _runs(fresh).values(), strict=True):
-        rest = change("".join(pieces))
-        for number, (piece, (holder, key)) in enumerate(zip(pieces, run, strict=True), 1):
-            size = len(piece) if number < len(pieces) else len(rest)
-            holder[key], rest = rest[:size], rest[size:]
-    return fresh
+    for run in _runs(events, change).values():
+        rest = change("".join([holder[key] for holder, key in run]))
+        for holder, key in run[:-1]:
+            holder[key], rest = rest[: len(holder[key])], rest[len(holder[key]) :]
+        holder, key = run[-1]
+        holder[key] = rest
 
 
 def _choices(data: dict[str, Any]) -> list[dict[str, Any]]:
@@ -103,27 +98,26 @@ def _choices(data: dict[str, Any]) -> list[dict[str, Any]]:
     return [one for one in choices if isinstance(one, dict)] if isinstance(choices, list) else []
 
 
-def _runs(events: Sequence[Event]) -> dict[object, list[tuple[dict[str, Any], str]]]:
-    runs = defaultdict(list)
+def _runs(
+    events: Sequence[Event], change: Callable[[str], str] = str
+) -> dict[object, list[tuple[dict[str, Any], str]]]:
+    """Where the pieces of each running text are. All other texts get `change` on the way."""
+    runs: dict[object, list[tuple[dict[str, Any], str]]] = defaultdict(list)
+
+    def walk(value: Any, channel: tuple[object, ...], in_delta: bool) -> None:
+        is_object = type(value) is dict
+        if is_object and "index" in value:
+            channel = (*channel, str(value["index"]))
+        for key, item in value.items() if is_object else enumerate(value):
+            if type(item) is str:
+                if key in _RUNNING and (in_delta or key == "delta"):
+                    runs[channel, key].append((value, key))
+                else:
+                    value[key] = change(item)
+            elif item and type(item) in (dict, list):
+                walk(item, (*channel, key) if is_object else channel, in_delta or key == "delta")
+
     for _, data in events:
-        for channel, holder, key in _deltas(data, (), inside=False):
-            runs[channel].append((holder, key))
+        if isinstance(data, dict):
+            walk(data, tuple([str(data[name]) for name in _INDEXES if name in data]), False)
     return runs
-
-
-def _deltas(
-    value: object, channel: tuple[object, ...], *, inside: bool
-) -> Iterator[tuple[object, dict[str, Any], str]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _deltas(item, channel, inside=inside)
-    elif isinstance(value, dict):
-        # A tool call names its type in its first delta only.
-        indexes = _INDEXES if not channel else _INDEXES[:1]
-        channel = (*channel, *(str(value.get(name)) for name in indexes))
-        for key, item in value.items():
-            in_delta = inside or key == "delta"
-            if not isinstance(item, str):
-                yield from _deltas(item, (*channel, key), inside=in_delta)
-            elif item and in_delta and key in _RUNNING:
-                yield (*channel, key), value, key

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pytest_memeval.models.gateway.dates import DATE, TIME, days_in, minute_of_day, moved
@@ -18,7 +18,11 @@ _ID = (
     rf"|(?<!{_HEX}){_HEX}{{32}}(?!{_HEX})"
     r"|(?<=[uw])[0-9a-f]{12}(?![0-9a-f])"
 )
-_VALUE = re.compile(rf"(?P<id>{_ID})|(?<!\d)(?:(?P<date>{DATE})|(?P<time>{TIME}))")
+_VALUE = re.compile(
+    rf"(?={_HEX})(?P<id>{_ID})"
+    rf"|(?<!\d)(?:(?=\d)|(?=(?i:[adfjmnostw])[^\d\n]{{2,24}}\d))"
+    rf"(?:(?P<date>{DATE})|(?P<time>{TIME}))"
+)
 # The pattern above is slow, and most text has nothing for it.
 _SUSPECT = re.compile(r"\d[\d:]|[0-9a-fA-F]{12}")
 _LONGEST_CACHED = 4000
@@ -38,15 +42,21 @@ def masked(text: str, ignore: Sequence[re.Pattern[str]] = ()) -> tuple[str, list
     for pattern in ignore:
         values += (Value("ignored", found[0]) for found in pattern.finditer(text))
         text = pattern.sub("<ignored>", text)
-    # Most lines of a prompt are in every call.
+    text, found_values = _masked_text(text)
+    return text, [*values, *found_values]
+
+
+# A system prompt is in every call, and so are most lines of any other.
+@lru_cache(maxsize=16)
+def _masked_text(text: str) -> tuple[str, tuple[Value, ...]]:
     lines = [
         _masked_line(line) if len(line) < _LONGEST_CACHED else _masked_sentences(line)
         for line in text.split("\n")
     ]
-    values += (value for _, found in lines for value in found)
-    return "\n".join([line for line, _ in lines]), values
+    return "\n".join([line for line, _ in lines]), tuple(v for _, found in lines for v in found)
 
 
+@lru_cache(maxsize=4096)
 def meanings(value: Value) -> Collection[object]:
     """What stays the same however a value is written."""
     return days_in(value.text) if value.kind == "date" else (_digits(value.text),)
@@ -78,7 +88,9 @@ def renewal(
     old: Sequence[Value], then: datetime, new: Sequence[Value], now: datetime
 ) -> Callable[[str], str] | None:
     """What puts this run's values into a text of the recorded reply. None if they are the same."""
-    pairs = list(zip(old, new, strict=True))
+    if old == new:
+        return None
+    pairs = list(dict.fromkeys(zip(old, new, strict=True)))
     # A value that also stands unchanged in the request may be the one that the reply means.
     kept = {meaning for was, is_ in pairs if was.text == is_.text for meaning in meanings(was)}
     changed = [(was, is_) for was, is_ in reversed(pairs) if kept.isdisjoint(meanings(was))]
@@ -88,7 +100,9 @@ def renewal(
     ids = {_digits(was.text): _digits(is_.text) for was, is_ in changed if was.kind == "id"}
     days = {_day(was, then): _day(is_, now) for was, is_ in changed if was.kind == "date"}
     ignored = sorted({was.text for was, _ in changed if was.kind == "ignored"} - {""}, key=len)
-    pattern = re.compile("|".join([*map(re.escape, reversed(ignored)), _VALUE.pattern]))
+    pattern = _VALUE
+    if ignored:
+        pattern = re.compile("|".join([*map(re.escape, reversed(ignored)), _VALUE.pattern]))
 
     def renewed(found: re.Match[str]) -> str:
         if found[0] in texts:
@@ -98,7 +112,10 @@ def renewal(
             return re.sub(_HEX, lambda digit: next(each, digit[0]), found[0])
         return moved(found[0], days) if found["date"] else found[0]
 
-    return lambda text: pattern.sub(renewed, text)
+    # A stream repeats its keys and labels in every event.
+    return cache(
+        lambda text: pattern.sub(renewed, text) if ignored or _SUSPECT.search(text) else text
+    )
 
 
 @lru_cache(maxsize=8192)
