@@ -25,9 +25,17 @@ def fold(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in text.lower().splitlines() if line.strip())
 
 
+def flat(text: str) -> str:
+    """`fold(text)` on one line."""
+    # Most texts need no more than this, which takes a fifth of the time.
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.lower().strip()
+    return fold(text).replace("\n", " ")
+
+
 def places(text: str, value: str) -> Iterator[int]:
     """Where `value` starts in `fold(text)`."""
-    text, value = _flat(text), _flat(value)
+    text, value = flat(text), flat(value)
     start = text.find(value) if value else -1
     while start >= 0:
         end = start + len(value)
@@ -51,14 +59,14 @@ class Texts:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = list(texts)
-        lines = [_flat(text) + "\n" for text in self._texts]
-        self._all = "".join(lines)
-        self._starts = list(accumulate(map(len, lines), initial=0))
+        lines = list(map(flat, self._texts))
+        self._all = "\n".join(lines)
+        self._starts = list(accumulate([len(line) + 1 for line in lines], initial=0))
         self._searches = 0
 
     def holding(self, value: str) -> list[int]:
         """The places of the texts that hold `value`."""
-        found, part = [], _flat(value)
+        found, part = [], flat(value)
         self._searches += 1
         if self._searches > _MOST_SCANS and (words := _WORD.findall(part)):
             rarest = min((self._index.get(word, []) for word in words), key=len)
@@ -75,13 +83,9 @@ class Texts:
     def _index(self) -> dict[str, list[int]]:
         index = defaultdict(list)
         for place, text in enumerate(self._texts):
-            for word in set(_WORD.findall(_flat(text))):
+            for word in set(_WORD.findall(flat(text))):
                 index[word].append(place)
         return index
-
-
-def _flat(text: str) -> str:
-    return fold(text).replace("\n", " ")
 
 
 def _joined(left: str, right: str) -> bool:
@@ -89,4 +93,6 @@ def _joined(left: str, right: str) -> bool:
 
 
 def _in_word(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum()
     return character.isalnum() and not any(low <= character <= high for low, high in _UNSPACED)

@@ -29,6 +29,7 @@ _RULE = re.compile(r"[-=_*|:+\s{}\[\],#]*")
 _FIELD = re.compile(r"""["'*]*([A-Za-z][\w ]{0,30}?)["'*]*\s*[:=][\s*]*(.*)""")
 _MOST_TITLE_WORDS = 4
 _PROSE_WORDS = 4
+_MOST_FIELDS = 50
 # A heading's rank: `#` to `######`, then other titles, then labels by their indentation.
 _TITLE, _LABEL = 7, 8
 
@@ -193,7 +194,8 @@ class _Lines:
     def _add_text(self, text: str, indent: int, is_bullet: bool) -> None:
         last, field = self._last, _FIELD.fullmatch(text)
         is_nested = last is not None and indent > self._indent
-        if field and is_qualifier(field[1]) and _is_short(field):
+        has_room = len(last.fields if last else self._waiting) < _MOST_FIELDS
+        if field and has_room and is_qualifier(field[1]) and _is_short(field):
             note = f"{spaced(field[1])}: {field[2].strip(',')}"
             if last and (is_nested or not is_bullet):
                 last.fields += (note,)

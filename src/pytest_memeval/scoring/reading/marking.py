@@ -8,7 +8,8 @@ from functools import cache
 
 from pytest_memeval.scoring.reading.cues import PERIODS, pattern
 from pytest_memeval.scoring.reading.dates import MONTH, Date, dates_in
-from pytest_memeval.scoring.reading.spellings import flat, spans_of
+from pytest_memeval.scoring.reading.spellings import spans_of
+from pytest_memeval.scoring.words import flat
 
 VALUE, RIVAL = "§", "¤"
 

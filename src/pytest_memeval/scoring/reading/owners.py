@@ -7,8 +7,9 @@ from itertools import groupby
 from pytest_memeval.scoring.reading.clauses import Mention
 from pytest_memeval.scoring.reading.cues import cue
 from pytest_memeval.scoring.reading.passages import Sentence
-from pytest_memeval.scoring.reading.spellings import flat, mentions, spans_of
+from pytest_memeval.scoring.reading.spellings import mentions, spans_of
 from pytest_memeval.scoring.reading.statements import Statement
+from pytest_memeval.scoring.words import flat
 
 Pair = tuple[str, str]
 

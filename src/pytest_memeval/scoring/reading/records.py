@@ -32,7 +32,7 @@ _NAME = r"[A-Za-z_][\w.:-]{0,60}"
 _TAG = re.compile(rf"<(/?)({_NAME})((?:\s[^<>]{{0,2000}})?)(/?)>")
 _ATTRIBUTE = re.compile(rf"""({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _INLINE = re.compile(r"</?(?:(del|s|strike)|b|i|em|strong|code|u|mark)>|<\?xml[^<>]*>", re.I)
-_CDATA = re.compile(r"<!\[CDATA\[(.{0,100000}?)\]\]>", re.S)
+_CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 
 
 def trees_in(text: str) -> Iterator[Node]:
@@ -96,7 +96,7 @@ def _node(value: Any, depth: int) -> Node:
 
 def _xml(text: str) -> Record:
     """Engines seldom escape what they wrap, so a tag counts only if it is closed somewhere."""
-    text = _INLINE.sub(lambda found: "~~" if found[1] else "", _CDATA.sub(r"\1", text))
+    text = _INLINE.sub(lambda found: "~~" if found[1] else "", _CDATA.sub("", text))
     tags = list(_TAG.finditer(text))
     closed = {tag[2].lower() for tag in tags if tag[1]}
     root, done = Record(), 0

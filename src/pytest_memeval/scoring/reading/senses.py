@@ -8,8 +8,8 @@ from pytest_memeval.scoring.reading.cues import cue, found
 from pytest_memeval.scoring.reading.marking import RIVAL, VALUE, Marker, Viewpoint
 from pytest_memeval.scoring.reading.owners import owner_of
 from pytest_memeval.scoring.reading.passages import Sentence
-from pytest_memeval.scoring.reading.spellings import flat
 from pytest_memeval.scoring.reading.stances import Sense, stance_of
+from pytest_memeval.scoring.words import flat
 
 _MOST_MENTIONS = 8
 _MOST_CONTEXT = 24

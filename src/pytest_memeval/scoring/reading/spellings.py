@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from pytest_memeval.scoring.reading.dates import dates_in
-from pytest_memeval.scoring.words import Texts, fold, places
+from pytest_memeval.scoring.words import Texts, flat, places
 
 Span = tuple[int, int]
 
@@ -35,11 +35,6 @@ _TIME = re.compile(r"(?<![\w:])(\d\d?)(?:[:.](\d\d))?(?: ?([ap])\.?m\b\.?)?(?![\
 # For so few values, reading every text is quicker than indexing them.
 _FEW = 8
 _NOT_ALNUM = bytes(code for code in range(128) if not chr(code).isalnum() and code != 0)
-
-
-def flat(text: str) -> str:
-    """The form of `text` in which spans are given."""
-    return fold(text).replace("\n", " ")
 
 
 def spans_of(text: str, value: str) -> list[Span]:

@@ -9,7 +9,7 @@ from pytest_memeval.scoring.reading.layouts import passages_of
 from pytest_memeval.scoring.reading.passages import Passage, Sentence, is_boilerplate, is_qualifier
 
 _END = re.compile(
-    r"""[.!?…]+["'”’)\]*_~]*[;,]?\s+(?:[|•·]\s+)?|[。！？]+\s*|;\s+|\s[|•]\s|[(\[]|[)\]]|~~"""
+    r"""(?<![.!?…])[.!?…]+["'”’)\]*_~]*[;,]?\s+(?:[|•·]\s+)?|[。！？]+\s*|;\s+|\s[|•]\s|[(\[]|[)\]]|~~"""
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|vs|approx|ca|e\.g|i\.e|prev|incl|jan|feb|mar|apr|jun|jul|aug"
@@ -100,23 +100,31 @@ def statements_in(text: str, told: Told | None = None) -> list[Statement]:
         return [Statement(text, text)]
     if _PLAIN.fullmatch(text):
         return [Statement(text, text, is_frame=is_boilerplate(text))]
-    statements: list[Statement] = []
+    runs: list[list[Statement]] = []
     ends: list[int] = []
     pieces = [(n, p, *cut) for n, p in enumerate(passages_of(text)) for cut in _cut(p)]
     for number, passage, piece, sentences in pieces:
         context = "\n".join([*passage.headings, piece, *passage.fields])
         is_frame = passage.is_frame or is_boilerplate(piece)
         following = told.ends_of(piece, ends) if told and ends else []
-        if following and statements[-1].parts is not None:
-            last = statements[-1]
-            last.text, last.context = f"{last.text} {piece}", f"{last.context}\n{context}"
-            last.parts, last.is_frame = [*last.sentences, *sentences], last.is_frame and is_frame
-        else:
-            statements.append(Statement(piece, context, number, is_frame, sentences))
+        if not following:
+            runs.append([])
+        runs[-1].append(Statement(piece, context, number, is_frame, sentences))
         if told and len(pieces) > 1:
             # A sentence that was told alone is whole, though a longer text may hold it too.
             ends = following or ([] if piece in told.texts else told.ends_of(piece))
-    return statements
+    return [run[0] if len(run) == 1 else _joined(run) for run in runs]
+
+
+def _joined(run: Sequence[Statement]) -> Statement:
+    lines = dict.fromkeys(line for one in run for line in one.context.split("\n"))
+    return Statement(
+        " ".join(one.text for one in run),
+        "\n".join(lines),
+        run[0].passage,
+        all(one.is_frame for one in run),
+        [sentence for one in run for sentence in one.sentences],
+    )
 
 
 def _cut(passage: Passage) -> Iterator[tuple[str, list[Sentence]]]:
@@ -161,7 +169,8 @@ def _ends_here(text: str, start: int, found: re.Match[str]) -> bool:
         key = _KEY.match(following)
         if key and is_qualifier(key[1]) and key[1].lower() != "user":
             return False
-        return min(len(text[start : found.start()].split()), len(following.split())) >= 3
+        clause = text[max(start, end - 200) : found.start()]
+        return min(len(clause.split()), len(following.split())) >= 3
     if abbreviation := _ABBREVIATION.search(text[max(start, end - 12) : end]):
         return abbreviation[0][:2].lower() == "no" and not re.match(r"\w*\d", text[end : end + 9])
     return not _ASIDE.match(text, end)

@@ -33,6 +33,7 @@ class History:
         self.steps = list(case.steps)
         self.recording = recording
         self._probes = case.probes
+        self._tellings: dict[str, list[tuple[int, Event | Fact]]] = {}
         # Each event and fact, with the number of its step.
         self.told = [(n, told) for n, step in enumerate(self.steps) for told in told_in(step)]
         # Each step that changes the memory and is no write, with its number.
@@ -47,7 +48,7 @@ class History:
 
     @cached_property
     def whole_texts(self) -> Told:
-        return Told(lambda: (text for _, one in self.told for text in (one.text, full_text(one))))
+        return Told(lambda: [*self._full_texts, *[one.text for _, one in self.told]])
 
     @cached_property
     def values(self) -> frozenset[str]:
@@ -57,11 +58,17 @@ class History:
 
     def telling(self, value: str) -> list[tuple[int, Event | Fact]]:
         """Each event and fact that holds `value`, with the number of its step."""
-        return [self.told[place] for place in self._texts.holding(value)]
+        if value not in self._tellings:
+            self._tellings[value] = [self.told[place] for place in self._texts.holding(value)]
+        return self._tellings[value]
 
     @cached_property
     def _texts(self) -> Texts:
-        return Texts(full_text(told) for _, told in self.told)
+        return Texts(self._full_texts)
+
+    @cached_property
+    def _full_texts(self) -> list[str]:
+        return [full_text(told) for _, told in self.told]
 
     def named(self, ids: Iterable[str], before: int) -> list[tuple[int, Event | Fact]]:
         """The events and facts with these ids, up to a step, in order."""

@@ -17,10 +17,11 @@ from pytest_memeval.scoring.reading.marking import Viewpoint
 from pytest_memeval.scoring.reading.owners import ANY_KIN, kin_in, named_subject
 from pytest_memeval.scoring.reading.passages import Sentence
 from pytest_memeval.scoring.reading.senses import says, senses_of
-from pytest_memeval.scoring.reading.spellings import flat, mentions
+from pytest_memeval.scoring.reading.spellings import mentions
 from pytest_memeval.scoring.reading.stances import Sense
 from pytest_memeval.scoring.reading.statements import Statement
 from pytest_memeval.scoring.reading.umpire import Doubt
+from pytest_memeval.scoring.words import flat
 from pytest_memeval.suites.scenarios.scoring.history import Reading
 from pytest_memeval.suites.scenarios.script import full_text
 from pytest_memeval.text import shorten
