@@ -2,13 +2,13 @@
 
 import json
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import parse_qsl
 
+from pytest_memeval.clock import ticks
 from pytest_memeval.models.access import NO_KEY, access_of, custom_headers, is_openai
 from pytest_memeval.models.failures import error_in, status_of
 from pytest_memeval.redact import redact
@@ -67,7 +67,7 @@ class Endpoint:
         import openai
 
         when, why = self._last_failure
-        if self._failures >= OUTAGE_AFTER and time.monotonic() - when < OUTAGE_SECONDS:
+        if self._failures >= OUTAGE_AFTER and ticks() - when < OUTAGE_SECONDS:
             raise ModelError(f"was not called, after {OUTAGE_AFTER} failures in a row: it {why}")
         try:
             text = self._connect().post(path, body=body, cast_to=str)
@@ -117,7 +117,7 @@ class Endpoint:
     def _failed(self, why: str) -> ModelError:
         with self._lock:
             self._failures += 1
-            self._last_failure = time.monotonic(), why
+            self._last_failure = ticks(), why
         return ModelError(why)
 
 

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import count
-from time import monotonic, sleep
+from time import sleep
 from typing import Any
 from uuid import uuid4
 
@@ -15,6 +15,7 @@ from pydantic import Field
 from pytest_memeval.adapters.engines.mapping import TWO_ROLES, chat_role, escaped, not_blank
 from pytest_memeval.adapters.engines.server import Server, ServerOptions, wait_until
 from pytest_memeval.adapters.opening import EngineRequest
+from pytest_memeval.clock import ticks
 from pytest_memeval.contract import Event, Evidence, Query, Request, Scope
 from pytest_memeval.errors import EngineError
 from pytest_memeval.tables import read_table
@@ -61,12 +62,12 @@ class EverOS:
         session = uuid4().hex
         self._sessions[session] = tuple(event.id for event in events)
         messages = [_message(event) for event in events]
-        began = monotonic()
+        began = ticks()
         for start in range(0, len(messages), _MESSAGES_PER_CALL):
             self._post("add", session_id=session, messages=messages[start:][:_MESSAGES_PER_CALL])
         self._post("flush", session_id=session)
         if self._patience:
-            self._patience = max(self._patience, _FLUSHES_TO_WAIT * (monotonic() - began))
+            self._patience = max(self._patience, _FLUSHES_TO_WAIT * (ticks() - began))
             self._awaited[session] = events[0].scope
 
     def query(self, query: Query) -> list[Evidence]:
@@ -102,7 +103,7 @@ class EverOS:
     def settle(self) -> None:
         wait_until(self._stays_idle)
         for session, scope in self._awaited.items():
-            wait_until(partial(self._has_facts, session, scope, monotonic() + self._patience))
+            wait_until(partial(self._has_facts, session, scope, ticks() + self._patience))
         self._awaited.clear()
 
     def metadata(self) -> dict[str, object]:
@@ -156,7 +157,7 @@ class EverOS:
         episodes = found["episodes"]
         if all(episode["atomic_facts"] for episode in episodes) or _is_full(episodes):
             return True
-        if self._stays_idle() and monotonic() > deadline:
+        if self._stays_idle() and ticks() > deadline:
             raise EngineError(
                 f"everos: an episode has no atomic facts after {self._patience:.0f} s. Check the "
                 "server's chat model, or raise `facts_timeout` under [engines.everos]."
