@@ -119,7 +119,7 @@ def test_a_baseline_from_before_the_parameters_is_not_dropped_in_silence(repo):
     repo.write_fixture(more="@pytest.fixture\ndef store(): return Notebook()")
     run(repo, "memeval", "--snapshot-update")
     write(repo)
-    result = run(repo, "memeval::tiny::dentist", sut="store[good]")
+    result = run(repo, "memeval", sut="store[good]")
     assert result.ret == 1
     assert "no baseline for store-good, but there is store.ambr" in flat(result)
     folder = repo.path / "memeval-baselines"
