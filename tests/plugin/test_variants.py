@@ -119,9 +119,9 @@ def test_a_baseline_from_before_the_parameters_is_not_dropped_in_silence(repo):
     repo.write_fixture(more="@pytest.fixture\ndef store(): return Notebook()")
     run(repo, "memeval", "--snapshot-update")
     write(repo)
-    result = run(repo, "memeval", sut="store[good]")
+    result = run(repo, "memeval", sut="store[blank]")
     assert result.ret == 1
-    assert "no baseline for store-good, but there is store.ambr" in flat(result)
+    assert "no baseline for store-blank, but there is store.ambr" in flat(result)
     folder = repo.path / "memeval-baselines"
     (folder / "store.ambr").rename(folder / "store-good.ambr")
     assert run(repo, "memeval", sut="store[good]").ret == 0
