@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # The environments that tests with the mark `engine` need.
 ENGINES = shisad memrank mem0 hotmemory langgraph adk mcp rag openai1 openai2
 
-.PHONY: demo test lint test-slow engines test-engines test-all test-heavy results speed faults
+.PHONY: demo test lint test-slow engines test-engines test-all test-heavy results real-modes speed faults
 
 demo: $(VENV)/ready
 	pytest memeval --memeval-sut=reference --memeval-against=bm25,none
@@ -44,6 +44,10 @@ results: $(VENV)/ready
 	tests/environments/install minilm mem0 hotmemory langgraph memos hindsight shisad
 	tests/environments/install adk autogen prme mcp mcp_memory_service
 	python -m benchmarks.results
+
+real-modes: $(VENV)/ready
+	tests/environments/install ollama minilm mem0 memos
+	python -m benchmarks.real_modes
 
 speed: $(VENV)/ready
 	tests/environments/install wheel memrank

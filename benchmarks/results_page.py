@@ -44,6 +44,10 @@ def rewritten(page, reports):
     parts = {suite: _section(suite, paths) for suite, paths in reports.items()}
     if "lifecycle" in reports:
         parts["engines"] = _engines(reports["lifecycle"])
+    return filled(page, parts)
+
+
+def filled(page, parts):
     return re.sub(
         r"<!-- (\w+) -->\n(.*?)\n?<!-- end -->",
         lambda found: f"<!-- {found[1]} -->\n{parts.get(found[1], found[2])}\n<!-- end -->",
@@ -66,8 +70,28 @@ def _section(suite, paths):
     [info] = load_figures(next(iter(paths.values()))).suites
     budget = f"budget {info.budget}" if info.budget else "no budget"
     start = f"Hash `{info.hash}`: {info.probes:,} probes, top-k {info.top_k}, {budget}."
+    if info.kind == "benchmark":
+        paths, note = _measurements(paths)
+        start += note
     rows = [f"{engine}={path}" for engine, path in paths.items()]
     return "\n\n".join([start, *(_table(*rows, *options.split()) for options in TABLES[suite])])
+
+
+def _measurements(paths):
+    """One row for each distinct result, and what to say of the engines that have none."""
+    alike = {}
+    for engine, path in paths.items():
+        figures = tuple((m.name, m.value) for m in load_figures(path).metrics if not m.slice)
+        rounded = tuple((name, value and round(value, 3)) for name, value in figures)
+        # Its zeros are no sample, so an interval around them would mean nothing.
+        if engine != "none":
+            alike.setdefault(rounded, []).append(engine)
+    note = " `none` returns nothing, and scores 0 by construction." * ("none" in paths)
+    for first, *others in alike.values():
+        if others:
+            names = ", ".join(f"`{name}`" for name in others)
+            note += f" The row `{first}` also stands for {names}: every figure agrees."
+    return {first: paths[first] for first, *_ in alike.values()}, note
 
 
 def _table(*arguments):

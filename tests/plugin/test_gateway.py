@@ -203,3 +203,14 @@ def test_prune_keeps_what_the_last_run_used(repo, upstream, monkeypatch, capsys)
     assert "Removed 5 recordings" in prune("--runs=1")
     repo.tiny("memeval", ONLY)
     assert repo.outcomes() == OUTCOMES
+
+
+def test_the_report_and_the_baseline_name_the_padding(repo):
+    case = ["memeval::lifecycle::plain-fact.agentic", "--memeval-sut=bm25"]
+    result = repo.run(
+        *case, "--memeval-padding=facts", "--memeval-update", "--memeval-report=a.json"
+    )
+    assert "padding as facts" in flat(result)
+    assert 'padding was "facts" and is now not set' in flat(repo.run(*case))
+    compared = repo.run(*case, "--memeval-no-baseline", "--memeval-compare=a.json")
+    assert 'padding was "facts" and is now "events"' in flat(compared)

@@ -94,7 +94,7 @@ def _from_counts(report: Report) -> Found:
     flaky = [row for row in report.flaky if row.arm == SUT_ARM]
     for engine, rows in grouped(flaky, lambda row: row.engine).items():
         count = plural(len(rows), "probe")
-        yield "flaky_probes", f"{count} passed in some runs of {engine} and failed in others."
+        yield "flaky_probes", f"{count} passed in some plays of {engine} and failed in others."
 
 
 def _replays(report: Report) -> Found:
