@@ -214,3 +214,8 @@ def test_the_report_and_the_baseline_name_the_padding(repo):
     assert 'padding was "facts" and is now not set' in flat(repo.run(*case))
     compared = repo.run(*case, "--memeval-no-baseline", "--memeval-compare=a.json")
     assert 'padding was "facts" and is now "events"' in flat(compared)
+
+
+def test_an_engine_that_calls_no_model_hears_nothing_of_this(repo):
+    assert "model call" not in flat(repo.tiny("memeval"))
+    assert repo.report()["engine_bill"] == []

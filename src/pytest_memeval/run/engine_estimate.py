@@ -17,6 +17,7 @@ from pytest_memeval.files import RUNS_FOLDER, runs_folder, write_atomic
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.run.runner import ENGINES_WITH_MODELS
+from pytest_memeval.settings.gateway import GatewaySettings
 from pytest_memeval.settings.models import ModelSettings
 from pytest_memeval.suites.loading import definition_of
 from pytest_memeval.text import plural
@@ -63,10 +64,11 @@ class _Sum:
 
 
 def remember_bills(plan: Plan, jobs: Sequence[Job], cases: Sequence[CaseResult]) -> None:
-    billed = {case.engine for case in cases if case.bill and case.bill.lines}
+    histories = _histories(plan)
+    billed = {case.engine for case in cases if case.bill and case.bill.lines} | histories.keys()
     if not billed:
         return
-    histories, keys = _histories(plan), {job.key: _key(plan, job) for job in jobs}
+    keys = {job.key: _key(plan, job) for job in jobs}
     for case in cases:
         key = keys.get((case.suite, case.case, case.engine, case.run))
         if key and case.engine in billed and case.bill and not case.error:
@@ -87,7 +89,8 @@ def estimate_engines(plan: Plan, jobs: Sequence[Job], folder: Path) -> str | Non
         if history := histories.get(engine):
             whole, new = _from_history(plan, own, history)
             coming += whole.cost if settings.replay == "off" else new
-            lines.append(f"Estimate for {engine} from its earlier runs, before replay: {whole}")
+            if whole.calls:
+                lines.append(f"Estimate for {engine} from its earlier runs, before replay: {whole}")
         elif guess := _guess(plan, engine, own):
             lines.append(f"A first guess for {engine}, at one call for each event: {guess}")
     if not lines:
@@ -135,7 +138,7 @@ def _from_history(plan: Plan, jobs: Sequence[Job], history: History) -> tuple[_S
 def _guess(plan: Plan, engine: str, jobs: Sequence[Job]) -> _Sum | None:
     options = plan.engine_options(plan.engine(engine))
     llm = options.get("llm") if options.get("infer", True) else None
-    is_own = engine not in BUILTIN_ENGINES and bool(plan.settings.gateway.model_fields_set)
+    is_own = engine not in BUILTIN_ENGINES and plan.settings.gateway != GatewaySettings()
     if not (is_own or llm or options.get("gateway")):
         return None
     from pytest_memeval.models.prices import cost_of

@@ -1,5 +1,6 @@
 """The models of a built-in engine, which it calls through the gateway."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
@@ -51,7 +52,7 @@ class EngineModels:
         """OpenAI's own client. Engines build theirs from the environment, and may go elsewhere."""
         import openai
 
-        return openai.OpenAI(
+        client = openai.OpenAI(
             base_url=self._gateway.url_for(chat=self._llm, embeddings=self._embedder),
             api_key=self._gateway.api_key,
             # The gateway has the model's own retries and time limit.
@@ -60,6 +61,8 @@ class EngineModels:
             default_headers={"x-api-key": self._gateway.api_key},
             http_client=openai.DefaultHttpxClient(trust_env=False),
         )
+        weakref.finalize(self, client.close)
+        return client
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         return self._embedder.embed(texts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from itertools import count
 from typing import TYPE_CHECKING
@@ -15,6 +15,8 @@ from pytest_memeval.errors import EngineError
 if TYPE_CHECKING:
     from pytest_memeval.models.client import Models
     from pytest_memeval.settings.gateway import Replay
+
+_MOST_UNREAD = 2000
 
 
 class Tab:
@@ -41,7 +43,8 @@ class Tab:
         self._lock = threading.Lock()
         self._operation = ""
         self._events = self._facts = self._queries = 0
-        self._unread: list[Event | Fact | Query] = []
+        # Read only when a prompt has a date or an id, which in most runs is never.
+        self._unread: deque[Event | Fact | Query] = deque(maxlen=_MOST_UNREAD)
         self._told: set[object] = set()
         self._turns: dict[str, set[int]] = defaultdict(set)
         self._lines: dict[tuple[str, str], BillLine] = {}
