@@ -52,7 +52,9 @@ class Service:
     """Serves one adapter to one client."""
 
     def __init__(self, adapter: object, *, parallel: bool = False) -> None:
-        adapter, self._account = adapter if isinstance(adapter, Metered) else (adapter, None)
+        self._account: Account | None = None
+        if isinstance(adapter, Metered):
+            adapter, self._account = adapter
         self._adapter = adapter
         capabilities = capabilities_of(adapter)
         self._offer = Offer(
