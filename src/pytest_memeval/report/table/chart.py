@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pytest_memeval.report.render.page.markup import Markup, tag
 from pytest_memeval.report.table.figures import Cell, Table
-from pytest_memeval.report.table.grids import difference, figure, notes_of
+from pytest_memeval.report.table.grids import Look, costs_of, difference, figure, notes_of
 from pytest_memeval.text import one_line
 
 # In pixels. The font has one width for all letters, so text can be measured without it.
@@ -14,7 +14,7 @@ _LONGEST_NAME = 60
 _DOT, _FAINT = "#1f5fa8", "#d0d4da"
 
 
-def render(table: Table) -> str:
+def render(table: Table, look: Look) -> str:
     names = [one_line(row.name, _LONGEST_NAME) for row in table.rows]
     labels = [[_label(cell, table) for cell in line] for line in table.cells]
     left = 2 * _MARGIN + _LETTER * max(map(len, names))
@@ -37,7 +37,7 @@ def render(table: Table) -> str:
             marks += [_text(name, _MARGIN, y), _text(line[place], right, y)]
             marks += _dot(cell, left, y - 4, low, high)
         y += _LINE + _MARGIN
-    for note in _footer(table):
+    for note in _footer(table, look):
         marks += [_text(line, _MARGIN, y := y + _LINE) for line in textwrap.wrap(note, letters)]
     height = y + _MARGIN
     chart = tag(
@@ -60,10 +60,14 @@ def _label(cell: Cell, table: Table) -> str:
     return figure(cell, table) + (f", diff. {difference(cell, table)}" if cell.change else "")
 
 
-def _footer(table: Table) -> Iterator[str]:
+def _footer(table: Table, look: Look) -> Iterator[str]:
     yield "Lines are 95% intervals. A hollow dot has a note."
     if table.against:
         yield one_line(f"diff.: the paired difference from {table.against.name}.", 200)
+    costs = costs_of(table)
+    for name, *cells in costs.rows if look.with_costs else ():
+        parts = (f"{title} {cell}" for title, cell in zip(costs.header[1:], cells, strict=True))
+        yield one_line(f"{name}: {', '.join(parts)}", 2000)
     yield from (one_line(f"{note.label}: {note.text}", 2000) for note in notes_of(table))
 
 

@@ -26,6 +26,6 @@ FORMATS: dict[str, Callable[[Table, Look], str]] = {
     ".markdown": _as_markdown,
     ".csv": lambda table, _: spreadsheet.render(table),
     ".tex": _as_latex,
-    ".svg": lambda table, _: chart.render(table),
+    ".svg": chart.render,
     ".txt": as_text,
 }

@@ -55,7 +55,7 @@ def blocks_of(table: Table, look: Look) -> Iterator[Block]:
         yield _grid([["engine", *names], *changes], look.transposed)
     if look.with_costs:
         yield Heading("Status and cost", "of whole suites")
-        yield _costs(table)
+        yield costs_of(table)
     yield from notes_of(table)
 
 
@@ -146,7 +146,7 @@ _COSTS: dict[str, Callable[[Played], str]] = {
 }
 
 
-def _costs(table: Table) -> Grid:
+def costs_of(table: Table) -> Grid:
     plays = list(_plays(table))
     costs = {
         title: shown
