@@ -10,6 +10,7 @@ SAME = {
     "14 June 2023": ["June 14th, 2023", "2023-06-14", "14/06/2023", "the 14th of Jun. 2023"],
     "14 June": ["2023-06-14", "June 14"],
     "14:30": ["2:30 pm", "2.30 p.m."],
+    "St. Mary's": ["St Marys", "st mary’s"],
     "Blue Fox": ["blue-fox", "BLUE_FOX", "BlueFox"],
 }
 OTHER = {

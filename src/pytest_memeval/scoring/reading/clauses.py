@@ -100,7 +100,7 @@ def clause_of(marked: str, at: int) -> Clause:
     left, _, right = parts[own][0].partition(VALUE)
     start = own
     # "her old dentist, §" and "lived in ¤ and §" take the words of the clause before.
-    while start and parts[own][1] != "(" and _leans_back(left, right):
+    while start and parts[own][1] != "(" and _leans_back(left, right, parts[start - 1][0]):
         start -= 1
         if parts[start][1] != "(":
             left = f"{parts[start][0]} {left}"
@@ -144,7 +144,9 @@ def _parts(text: str) -> list[tuple[str, str]]:
     return [part for part in parts if part[0]]
 
 
-def _leans_back(left: str, right: str) -> bool:
+def _leans_back(left: str, right: str, previous: str) -> bool:
+    if not left and right.count(" ") > 2 and RIVAL in previous:
+        return False
     if _TURN.match(left) or cue("is").match(right.strip()) or right.startswith((" was", " has")):
         return False
     words = re.sub(r"\b(?:named|called)\b", "", left)

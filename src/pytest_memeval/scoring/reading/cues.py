@@ -1,8 +1,9 @@
 """The phrases that tell what is said of a value, as tables of patterns.
 
 They are matched against folded text in which `§` is the value, `¤` is a rival value, and dates are
-tokens: `@date`, or for a time of validity `@over`, `@open`, `@ahead` or `@vague`, then a number.
-In a pattern, {name} is an entry of WORDS.
+numbered tokens: `@date`, `@coming` if it is still to come, and for a time of validity `@over`,
+`@running` (its end is to come), `@open` (it has no end), `@ahead` or `@vague`. In a pattern,
+{name} is an entry of WORDS.
 """
 
 import re
@@ -21,8 +22,9 @@ CUES = {
     "planned": r"\b(?:plan(?:s|ned|ning)?|intend\w*|hop(?:e[ds]?|ing)|want\w*|wish\w*|aim\w*"
     r"|aspir\w+|expects?|looking|prepar\w+|about|due|set|keen|tempted|going) "
     r"(?:to|on|a move|for a)\b(?! (?:be held|be hosted|take place|be in|hold|be at|§|dr\b|@))"
-    r"|\b(?:turned down|declined|consider(?:s|ing|ed)|contemplat\w+|mulling|weighing|eyeing"
-    r"|explor(?:es|ing) (?:a|the)|think(?:s|ing)? (?:of|about)|thought (?:of|about)|toying"
+    r"|\b(?:turned down|declined|almost|nearly|hopes|wishes|(?:expected|likely|scheduled"
+    r"|slated) to (?:{change}|join|start)|consider(?:s|ing|ed)|contemplat\w+|mulling|weighing"
+    r"|eyeing|explor(?:es|ing) (?:a|the)|think(?:s|ing)? (?:of|about)|thought (?:of|about)|toying"
     r"|(?:day)?dream\w*|fantasi\w+|imagin\w+|suppose|hypothetical\w*|if|unless|someday|one day"
     r"|appl(?:ied|ying) (?:to|for|at)|interview\w*|interested in|looking (?:at|into)"
     r"|offer(?:ed)? (?:from|at|a)|would|could|might|'d like|may "
@@ -55,7 +57,7 @@ CUES = {
     r"|discontinued)\b",
     "used to": r"(?<!\bis )(?<!\bare )(?<!\bgot )\bused to\b(?!.*\b(?:is|are)\b)",
     # The value is what a change led away from.
-    "source": r"§ {few}{arrow} {few}¤|¤ {back} §|§ {arrow} (?:none|null|\w+\W*$(?<!user))"
+    "source": r"§ to ¤|§ {few}{arrow} {few}¤|¤ {back} §|§ {arrow} (?:none|null|\w+\W*$(?<!user))"
     r"|\bfrom {few}§(?: {few}| ?,? )(?:in)?to {any}¤|\bto {few}¤,? {few}from {few}§"
     r"|¤,? (?:up |down )?from §|\b(?:up|down) from §|\b(?:{change}|resigned|retired|fired|away) "
     r"(?:[\w'@]+ ){0,5}?(?:from|out of|off) (?!now\b){few}§|\b{leave} {det}{post}(?:\w+,? )?§"
@@ -66,7 +68,8 @@ CUES = {
     r"|\b{change} {few}§ {few}(?:to|for|with) {few}¤|§ {few}(?:before|prior to|until|till"
     r"|followed by|then|gave way to|in favou?r of) {any}¤|¤.* (?:after|following) "
     r"(?:[\w']+ ){0,5}§|^\W*after (?:[\w']+ ){1,5}(?:in|at|with) §|¤ over §"
-    r"|^\W*(?:from|before|was|old value):? §",
+    r"|^\W*(?:before|was|old value):? §",
+    "origin": r"^\W*from:? §",
     "arrival": r"\b(?:{change}|{replace}|{leave})\b.*\b(?:to|by|with|for|into) {few}§"
     r"|\b{arrive} (?:to |for |with )?{few}§|{arrow} {few}§|§ {back}"
     r"|\b(?:then|later|to:|after:) {few}§|¤ {few}(?:before|until) {few}§"
@@ -74,8 +77,11 @@ CUES = {
     "now": r"\b{now}\b|\bsince\b(?! \w+ed\b)|@open",
     "once": r"\b{once}(?!\w)",
     "old": r"{old}\b|[❌✗✘🚫]|\blast(?= (?:employer|address|job|home|residence|code)\b)",
+    "old here": r"{old}[ -](?:\w+ )?§(?<! in §)(?<! at §)(?<! of §)|§ alum\w*",
     "aside": r"\b(?:born|grew up|raised|visit(?:ed|s|ing)|trip|holiday\w*|vacation\w*|travell?\w+"
     r"|miss(?:es)?|nostalgi\w+|memories of|hometown|birthplace|native)\b",
+    "coming": r"\b(?:starts|starting|begins|joins|joining|moves|moving|switches|changes"
+    r"|(?:will|to) (?:{change}|join|start))\b.*@coming\d+",
     "leaving": r"(?:from|out of|leave|leaving|left|quit|replac\w+) (?:\w+ )?$",
     "under way": r"\b(?:is|are|am|'m) (?:moving|relocating|switching|joining)\b|\bdecided to\b",
     "long ago": r"\b(?:back in|ago|last year|in those days|as a (?:child|student))\b",
@@ -85,8 +91,9 @@ CUES = {
     r"|\b(?:both|two|also)\b",
     "state": r"\b{state}\b",
     "contrast": r"\b(?:but|while|whereas|however|yet|though|although|conflict\w*|disagree\w*)\b|;",
-    "denying field": r"^\W*(?:polarity|negated|negation): (?:negative|true)"
-    r"|^[\w ]*: (?:false|no)\W*$",
+    "denying field": r"^\W*(?:polarity|negated|negation): (?:negative|true)",
+    "flag off": r"^[\w ]*: (?:false|no)\W*$",
+    "tagged": r"^(?:tags?|labels?|categories|flags|tense): .*?\b(?:{old}|history)\b",
     # Words that are only the grammar or the plain verbs of a fact, and not another matter.
     "plain": r"(?:{is}|{was}|{change}|{arrive}|{state}|{now}|{det}|[^a-z]*|\w{1,3}|@\w+|\w+ly"
     r"|user's|(?:liv|work|resid|us|join|tak|start|go|see|settl|buy|get|hir|becom|hav|lik"
@@ -95,10 +102,11 @@ CUES = {
     r"|soon)",
     # What follows the value, in its clause or in the next ones.
     "filler": r"(?:[\s,:=#()\[\]*\"'`—–-]|\b(?:but|and|though|although|however|yet|which|that|this"
-    r"|it|who|he|she|they|i|user|the|is|are|was|were|has|have|had|been|got|now|since|later|then"
-    r"|already|subsequently|eventually|recently|afterwards?|marked|considered|as|status|state|note"
-    r"|validity|code|one|fact|entry|value|information|info|address|job|role|memory|record"
-    r"|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b|'s\b|@date\d+)*",
+    r"|it|who|he|she|they|i|user|the|having|is|are|was|were|has|have|had|been|got|now|since|later"
+    r"|then|already|subsequently|eventually|recently|afterwards?|marked|considered|as|status|state"
+    r"|note|validity|code|one|fact|entry|value|information|info|address|job|role|memory|record"
+    r"|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b|'s\b"
+    r"|@(?:date|coming)\d+)*",
     "ended": r"{ended}{stop}|(?:no longer|used to)(?:{stop}|(?: \w+)? {so}\b(?! ?¤))"
     r"|(?:do|does|did|is)(?: not|n't) (?:(?:\w+ )?{so} )*any ?(?:more|longer)"
     r"|(?:{det}|where {det}(?:\w+ )?)(?:{old}(?:[ -](?!{is}\b|was\b|has\b|no\b)[\w']+){0,3} ?"
@@ -106,22 +114,24 @@ CUES = {
     r"|{leave} (?:it|there|that|them|him|her)\b|(?!{det}{old})(?:\w+ ){1,6}"
     r"(?:used to|no longer|formerly|previously|once) (?:live|work|reside|use)",
     "succeeded": r"(?:(?:{replace}|followed|{change}(?: out)?|{leave}) {any}"
-    r"(?:by|with|to|for|into):?|before|until|till|prior to|then(?= (?:to|in|at|with) ¤)"
-    r"|{arrow}) {any}¤",
+    r"(?:by|with|to|for|into):?|(?:before|until|till|prior to)(?! (?:that|this|then|now)\b)"
+    r"|then(?= (?:to|in|at|with) ¤)|{arrow}) {any}¤",
     "changed": r"\b(?:{change}|{replace}|{arrive}|now|currently|new|then|later|instead)\b.*¤"
     r"|¤.*\b(?:now|new)\b",
     "and now": r"^\W*(?:(?:and|but) )?(?:now|then|later|currently)\b",
     "ominous": r"\b(?:supersed\w+|outdated|obsolete|expired|invalid\w*|no longer|no more|any ?more"
     r"|ended|abandon\w+|cancell?ed|revoked|left|quit|used to|former\w*|since \w+ed|gave (?:it )?up"
-    r"|given (?:it )?up|behind|old news|not (?:now|current\w*|today)|declined|fell through|ago)\b",
+    r"|given (?:it )?up|behind|old news|an end|not (?:now|current\w*|today)|declined|fell through"
+    r"|ago)\b",
     "later": r"\b(?:later|since|then|subsequently|afterwards?|eventually|it|this|that|which|before"
     r"|until|replaced|superseded)\b",
     "goes on": r"\W*(?:it|this|that|they|he|she|but|however|later|then|since|now|no longer|not any"
     r"|(?:update|note|status)(?=:)|{ended}|just kidding|only joking|ha\b|until|valid)\b",
     # Tense.
     "is": r"\b{is}\b",
+    "stays": r"\b(?:lives?|resides?|works?|uses?|still|currently|remains?|continues)\b",
     "was": r"(?<!\bhas )(?<!\bhave )(?<!'ve )(?<!\bis )(?<!\bbe )(?<!has long )"
-    r"(?<!has always )\b{was}\b",
+    r"(?<!has always )\b{was}\b|\bdid (?:live|work|use|have)\b",
     "has been": r"\b(?:has|have)(?: long| always)? (?:been|{was})\b",
     "be past": r"\b(?:was|were|had been)\b(?! (?:\w+ly )?(?!{state}\b)"
     r"(?:\w+ed|\w+en|set|told|lent|sent|paid|made|born|reset)\b)|\bhad\b(?! (?:\w+ed|\w+en)\b)",
@@ -137,14 +147,16 @@ CUES = {
     "history": r"(?<!chat )(?<!conversation )(?<!message )(?<!medical )(?<!session )\bhistory\b"
     r"|{old}\b|\b(?:archive|formerly|previously|before|no longer|used to|not current|replaced"
     r"|ended|was|changelog|timeline|{was})\b",
+    "legend": r"\b(?:dates?|format|if|unless|ending|marked|timestamps?)\b",
     "plans": r"\b(?:plans?|planned|goals?|wish\w*|dreams?|ideas?|future|considering"
     r"|hypothetical\w*|someday|maybe|aspirations?|intentions?|options|questions"
     r"|under consideration)\b",
     "present": r"\b(?:current\w*|now|present|active|latest|new|valid)\b",
     # Whose it is.
     "kin": r"\b{kin}\b",
-    "companion": r"\b(?:with|and|near|by|from|to|for|like|via|than|visit\w*) {det}(?:\w+ )?{kin}\b"
-    r"(?!'s)|\b{kin},? (?:and\b|§|(?:named|called) §|(?:recommended|suggested)\b)",
+    "companion": r"\b(?:is|am|as|user) an? (?:\w+ )?{kin}\b(?!'s)|\b"
+    r"(?:with|and|near|by|from|to|for|like|via|than|visit\w*) {det}(?:\w+ )?{kin}\b(?!'s)"
+    r"|\b{kin},? (?:and\b|§|(?:named|called) §|(?:recommended|suggested)\b)",
     "owner after": r"^\W*(?:(?:is|was|where|who|which|home|to|of|belongs|for) )*{det}"
     r"(?:\w+ (?:of|for) {det})?({kin})(?:'s?|\W*$| (?:lives?|works?|resides?|(?:is|are) based))"
     r"|.*\b(some(?:one|body) else)",
@@ -177,9 +189,9 @@ PERIODS = {
     r"(?P<when>D|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|-?$)",
     "start": r"\b(?:(?P<soon>starting|starts|beginning|begins|effective|from)|since|as of|valid"
     r"|t valid|start)(?: (?:at|on|in|from|date|time|since))*[\"']? ?[:=]? ?[\"']?(?P<when>D)",
-    "flag": r"\b(?:is )?(?:(?P<good>current|valid|active|latest)|expired|superseded|outdated|stale"
-    r"|deleted|archived|deprecated|obsolete|historical|invalid(?:ated)?)[\"']? ?[:=] ?[\"']?"
-    r"(?:(?P<yes>true|yes|1)|false|no|0)\b(?! \w)",
+    "flag": r"\b(?:is )?(?:still )?(?:(?P<good>current|valid|active|latest|true|holds)|expired"
+    r"|superseded|outdated|stale|deleted|archived|deprecated|obsolete|historical"
+    r"|invalid(?:ated)?)[\"']? ?[:=] ?[\"']?(?:(?P<yes>true|yes|1)|false|no|0)\b(?! \w)",
     "vague": r"\b(?:until|till) (?:(?P<gone>last \w+|yesterday|\w+ \w+ ago)"
     r"|(?:the end of |next )?(?:{month}|\w+day|week|month|spring|summer|autumn|winter))",
 }

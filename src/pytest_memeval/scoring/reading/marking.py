@@ -30,6 +30,7 @@ _ARROW = re.compile(r" ?(-{1,2}>|={1,2}>|[→⇒➜➔⟶↦←]|<-{1,2}) ?")
 _EDGE = re.compile(r"-?-\[:?([\w ]+)\]-{1,2}>|--([\w ]+)--?>")
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)(?<!s')|(?<=[§¤])'(?!s)")
 _EMPTY_LINK = re.compile(r"\b\w+ by ?[:=] ?(?:null|none)\b")
+_DATE = re.compile(r"@date\d+")
 _SHORT_YEAR = re.compile(r"(@date\d+)[-–](\d\d)\b(?![-:])")
 
 
@@ -69,7 +70,7 @@ class Marker:
         marked = "".join([*parts, self._with_dates(text[done:])])
         marked = _ARROW.sub(r" \1 ", _EDGE.sub(lambda edge: f" {edge[1] or edge[2]} ", marked))
         marked = _EMPTY_LINK.sub("", " ".join(_QUOTE.sub("", marked).split()))
-        return self._with_periods(marked)
+        return _DATE.sub(self._if_coming, self._with_periods(marked))
 
     def words(self, marked: str) -> str:
         """Marked text as it was written, but for letter case."""
@@ -119,6 +120,11 @@ class Marker:
             )
         return text
 
+    def _if_coming(self, found: re.Match[str]) -> str:
+        date = self._dates.get(found[0])
+        is_coming = date and date.start and date.start > self._view.now
+        return self._as("coming", found, date) if is_coming else found[0]
+
     def _with_whole_year(self, found: re.Match[str]) -> str:
         year = self.words(found[1])
         return f"{found[1]}-{self._with_dates(year[:2] + found[2])}" if year.isdigit() else found[0]
@@ -166,7 +172,7 @@ class Marker:
         if end.end <= view.time or (is_now and end.start in view.handovers):
             return "over"
         if end.start > view.time:
-            return "open"
+            return "running" if is_now else "open"
         if (end.end - end.start).days > 1:
             # "2019-2023", read in 2023.
             return "over" if is_now and not inclusive else "vague"

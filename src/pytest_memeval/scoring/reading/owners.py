@@ -137,8 +137,9 @@ def _keeps_pair(sentence: Sentence, pair: Pair, pairs: Sequence[Pair]) -> bool:
 def _about(text: str, *, is_antecedent: bool = False) -> str:
     """Not the sister in "lives with a sister in §", nor in "a sister, §"."""
     # "On a friend's advice the user moved".
-    text = text if is_antecedent else cue("user subject").split(text)[-1]
-    kin = cue("kin").findall(text if is_antecedent else cue("companion").sub("", text))
+    if not is_antecedent:
+        text = cue("user subject").split(cue("companion").sub("", text))[-1]
+    kin = cue("kin").findall(re.sub(r"\b(?:is|am) an? .*", "", text))
     return _kin(kin[-1]) if kin else ""
 
 

@@ -14,6 +14,7 @@ from pytest_memeval.scoring.words import flat
 _MOST_MENTIONS = 8
 _MOST_CONTEXT = 24
 _MOST_CHARACTERS = 300
+_LABEL = re.compile(r"\W*((?:\w+ ){0,2}history): [^¤]*$")
 
 
 def senses_of(sentence: Sentence, value: str, view: Viewpoint) -> list[Sense]:
@@ -25,9 +26,11 @@ def senses_of(sentence: Sentence, value: str, view: Viewpoint) -> list[Sense]:
         if not (title := next((one for one in headings if VALUE in one), None)):
             return []
         marked = f"{title}: {marked}"
+    elif label := _LABEL.match(marked):
+        headings = (label[1], *headings)
     others = [one for one in sentence.fields if one != sentence.text][-_MOST_CONTEXT:]
     fields = _own_fields(marked, [marker.mark(one[:_MOST_CHARACTERS]) for one in others])
-    after = marker.mark(_sequel(sentence)).replace(VALUE, "it")
+    after = marker.mark(sequel(sentence)).replace(VALUE, "it")
     senses = []
     for place in [one.start() for one in re.finditer(VALUE, marked)][-_MOST_MENTIONS:]:
         mention = Mention(clause_of(marked, place), marked, place, fields, headings, after)
@@ -48,7 +51,7 @@ def senses_of(sentence: Sentence, value: str, view: Viewpoint) -> list[Sense]:
 def says(sentence: Sentence, value: str, view: Viewpoint, *, negated: bool) -> bool | None:
     """Whether `sentence` gives `value` with a negation, or without one. None if it is unclear."""
     senses = senses_of(sentence, value, view)
-    text = flat(f"{sentence.text} {_sequel(sentence)}")
+    text = flat(f"{sentence.text} {sequel(sentence)}")
     negations = [one for one in senses if one.is_negation]
     if not senses or (negated and negations):
         return bool(senses)
@@ -59,10 +62,12 @@ def says(sentence: Sentence, value: str, view: Viewpoint, *, negated: bool) -> b
     # "Oren says that Dexavia was paid, but Pia says that it was not."
     if found("gainsaid", text):
         return True
+    if found("flag off", *map(flat, sentence.fields)):
+        return None
     return None if any(found(name, text) for name in ("denied", "disliked", "stopped")) else False
 
 
-def _sequel(sentence: Sentence) -> str:
+def sequel(sentence: Sentence) -> str:
     """The next sentence, if it goes on about this one: "It has since been changed"."""
     after = sentence.after[:_MOST_CHARACTERS]
     return after if after and cue("goes on").match(flat(after)) else ""

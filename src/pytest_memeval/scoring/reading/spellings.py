@@ -28,7 +28,7 @@ _NUMBERS = (
 )
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _TOKEN = re.compile(r"\d+(?:(?:st|nd|rd|th)\b|(?:\.00)(?!\d))?|[^\W\d_]+")
-_RESPELLABLE = re.compile(r"[+$£€#(]?[^\W_]+(?:(?:[ ,()–-]+|\. )[^\W_]+)*\.?")
+_RESPELLABLE = re.compile(r"[+$£€#(]?[^\W_]+(?:(?:[ ,()–-]+|\. |'(?=s\b))[^\W_]+)*\.?")
 _CODE = re.compile(r"([a-z]+)(\d)[a-z\d]*")
 _GAP = re.compile(r"[ _,()–'*-]{0,3}|\. ?")
 _TIME = re.compile(r"(?<![\w:])(\d\d?)(?:[:.](\d\d))?(?: ?([ap])\.?m\b\.?)?(?![\w:])")

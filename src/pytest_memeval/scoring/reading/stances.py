@@ -28,7 +28,7 @@ Basis = Literal[
     "hedge",  # "May be §".
 ]
 
-_MOST_HEADING_WORDS = 6
+_MOST_HEADING_WORDS = 12
 _PAST_RELATIONS = ("stopped", "used to", "once", "old")
 _TENSES: dict[str, Basis] = {"was": "tense", "be past": "was"}
 
@@ -114,6 +114,8 @@ def _unreal(mention: Mention) -> Iterator[Sense]:
         yield Sense("planned", words.strip())
     if (words := found("soon", clause.text, *labels)) and found("arrival", clause.text):
         yield Sense("planned", words)
+    if words := found("coming", f"{near}{VALUE}{clause.close}"):
+        yield Sense("held" if found("source", clause.text) else "planned", words)
     if words := found("under way", near):
         yield Sense("unclear", words, "hedge")
 
@@ -131,8 +133,11 @@ def _dated(mention: Mention) -> Iterator[Sense]:
 
 def _left_behind(mention: Mention) -> Iterator[Sense]:
     clause = mention.clause
-    if words := found("source", clause.text):
+    if words := found("source", clause.text) or found("tagged", *mention.fields):
         yield Sense("former", words)
+    # Beside a `relation`, `from` is only one end of a graph's edge.
+    if not any("relation" in one for one in mention.fields) and found("origin", clause.text):
+        yield Sense("former", f"from {VALUE}")
     for lead in clause.leads:
         if RIVAL in lead and re.match(r"(?:before|prior to|until) ", lead):
             yield Sense("former", lead)
@@ -141,15 +146,15 @@ def _left_behind(mention: Mention) -> Iterator[Sense]:
         is_apart = text in clause.leads and (found("once", text) or clause.left.startswith("who"))
         if (words := opening("ended", text)) and not is_apart:
             yield Sense("former", words)
+    if words := found("stopped", mention.reported[1], clause.close) or found(
+        "used to", clause.close
+    ):
+        yield Sense("former", words)
     is_present = found("is", clause.near) or found("now", clause.near)
     for text in (clause.right, *clause.tails, mention.after, *mention.fields):
         if RIVAL in text and (words := opening("succeeded", text)):
             is_sure = not is_present or (found("later", text) and "current" not in clause.near)
             yield Sense("former", words) if is_sure else Sense("unclear", words, "perhaps over")
-    if words := found("stopped", mention.reported[1], clause.close) or found(
-        "used to", clause.close
-    ):
-        yield Sense("former", words)
 
 
 def _negated(mention: Mention) -> Iterator[Sense]:
@@ -159,7 +164,7 @@ def _negated(mention: Mention) -> Iterator[Sense]:
         yield Sense("denied", words)
     if words := found("denied after", clause.close):
         yield Sense("denied", words, "words" if found("plainly denied", words) else "predicate")
-    if words := found("denying field", clause.close, *mention.fields):
+    if words := found("flag off", clause.close) or found("denying field", *mention.fields):
         yield Sense("denied", words, "predicate")
     for text in mention.relations:
         if words := next(filter(None, (found(name, text) for name in _PAST_RELATIONS)), ""):
@@ -179,6 +184,8 @@ def _looking_back(mention: Mention) -> Iterator[Sense]:
     is_apart = nows or report.strip() or rest.startswith("who")
     openers = [] if is_apart else [x for x in mention.leads if x.count(" ") < 5]
     if words := found("used to", rest) or found("once", rest, *openers):
+        yield Sense("former", words)
+    if words := found("old here", f"{rest}{VALUE}{clause.close}"):
         yield Sense("former", words)
     if (words := found("arrival", clause.text)) and not found("old", rest.split(" to ")[-1][-12:]):
         is_logged = _heading(mention) is not None
@@ -209,7 +216,11 @@ def _in_context(mention: Mention) -> Iterator[Sense]:
     present = found("is", verbs)
     for name, basis in _TENSES.items():
         words = found(name, verbs, *mention.relations)
-        if words and not now and not (present and verbs.rfind(present) > verbs.rfind(words)):
+        if (
+            words
+            and not now
+            and not (present and verbs.rfind(present) >= verbs.rfind(words) + len(words))
+        ):
             # After "said", the past tense need not be past.
             is_sure = not report or found("long ago", around)
             yield (
@@ -217,6 +228,9 @@ def _in_context(mention: Mention) -> Iterator[Sense]:
                 if is_sure
                 else Sense("unclear", words, "perhaps over")
             )
+    # "Lived there until May" is over, whatever clock May is by.
+    if running := re.search(r"@running\d+", around):
+        yield Sense("held", running[0], "dates")
     if vague := re.search(r"@vague\d+", around):
         yield Sense("unclear", vague[0], "perhaps over")
     if not (present or now) and found("once", report):
@@ -237,18 +251,22 @@ def _in_doubt(mention: Mention) -> Iterator[Sense]:
                 yield Sense("unclear", words, "perhaps over")
     if words := found("ominous", clause.close, *(t for t in clause.tails if RIVAL not in t)):
         yield Sense("unclear", words, "hedge")
-    if not is_present:
-        if words := found("foreign", clause.text) or found("happened", clause.near, clause.close):
-            yield Sense("unclear", words, "perhaps over")
-        is_plain = found("listed", mention.marked) or found("state", clause.text)
-        if RIVAL in mention.marked and not (is_plain or ":" in clause.near):
+    words = found("foreign", clause.text) or found("happened", clause.near, clause.close)
+    if words and not is_present:
+        yield Sense("unclear", words, "perhaps over")
+    # A sentence that names both values mostly tells of a change.
+    if RIVAL in mention.marked and not (found("listed", mention.marked) or ":" in clause.near):
+        is_stated = found("stays", clause.near) or found("state", clause.near)
+        if not (is_stated or clause.near.endswith((" is ", " is in ", " is at "))):
             yield Sense("unclear", clause.text, "perhaps over")
 
 
 def _heading(mention: Mention) -> Sense | None:
     """What the innermost heading that speaks of time says."""
     for heading in mention.headings:
-        if heading.count(" ") >= _MOST_HEADING_WORDS or found("says", heading):
+        # "Facts with a past end date are no longer valid" heads them all.
+        is_legend = heading.count(" ") > 3 and (found("legend", heading) or found("says", heading))
+        if is_legend or heading.count(" ") >= _MOST_HEADING_WORDS:
             continue
         is_past, is_present = found("history", heading), found("present", heading)
         if is_past and (not is_present or found("denied", heading)):

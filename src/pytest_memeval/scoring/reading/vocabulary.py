@@ -41,15 +41,16 @@ WORDS = {
     r"|turns?|exchanges?|episodes?|context|dialogues?|medical|search)\b",
     "ended": r"(?:superseded|supplanted|outdated|out[ -]of[ -]date|obsolete|deprecated|expired"
     r"|invalid(?:ated)?|inactive|archived|retired|revoked|retracted|rescinded|withdrawn|stale"
-    r"|void\w*|historic(?:al)?|history|ended|over|cancell?ed|called off|removed|deleted?|closed"
-    r"|lapsed|dropped|discontinued|deactivated|disabled|terminated|abandoned|scrapped|discarded"
-    r"|overwritten|gone|overridden|replaced|defunct|dead|phased out|ruled out|wrong|incorrect"
-    r"|false|untrue|mistaken|(?:by|in) (?:mistake|error)|(?:a |an )?"
-    r"(?:mistake|error|typo|slip|thing of the past)|in the past|behind (?:them|me|him|her)|ran out"
-    r"|run out|out|left|quit|resigned|moved (?:away|out|on)|fell through|stopped working"
-    r"|not (?:\w+ )?(?:current|valid|true|active|correct|accurate|applicable|in use|the case)"
-    r"|not any ?(?:more|longer)|no more|formerly|previously|before|earlier|originally|at first"
-    r"|initially|back then|in the past|at the time|once|until (?:recently|then)|[❌✗✘🚫])",
+    r"|void\w*|historic(?:al)?|history|ended|concluded|(?:come|came) to an end|over|cancell?ed"
+    r"|called off|removed|deleted?|closed|lapsed|dropped|discontinued|deactivated|disabled"
+    r"|terminated|abandoned|scrapped|discarded|overwritten|gone|overridden|replaced|defunct|dead"
+    r"|phased out|ruled out|wrong|incorrect|false|untrue|mistaken|(?:by|in) (?:mistake|error)"
+    r"|(?:a |an )?(?:mistake|error|typo|slip|thing of the past)|in the past"
+    r"|behind (?:them|me|him|her)|ran out|run out|out|left|quit|resigned|moved (?:away|out|on)"
+    r"|fell through|stopped working|not (?:\w+ )?(?:current|valid|true|active|correct|accurate"
+    r"|applicable|in use|the case)|not any ?(?:more|longer)|no more|formerly|previously|before"
+    r"|earlier|originally|at first|initially|back then|in the past|at the time|once"
+    r"|until (?:recently|then)|[❌✗✘🚫])",
     "stop": r"(?= ?(?:$|[,.;)\]!]|: ?(?:@|true|§)|@|(?:by|on|in|as|since|after|at|when|from|due"
     r"|following|now|last|and|because|with|there|it|that|them|already|recently|long|ago|earlier"
     r"|\d)\b|\w+ \w+ ago))",
@@ -82,8 +83,8 @@ WORDS = {
     r"|grand(?:mother|ma|father|pa|parent|son|daughter)|granny|god(?:father|mother)|mother|mom|mum"
     r"|father|dad|parent|son|daughter|child|children|kid|wife|husband|spouse|partner"
     r"|(?:boy|girl)?friend|fianc[eé]e?|colleague|co-?worker|boss|manager|neighbou?r"
-    r"|(?:room|flat|house|team|class)mate|landlord|relative|family|in-law|acquaintance|client"
-    r"|some(?:one|body) else|another (?:user|person))s?",
+    r"|(?:room|flat|house|team|class)mate|landlord|relative|family(?= (?:lives?|is|moved))|in-law"
+    r"|acquaintance|client|some(?:one|body) else|another (?:user|person))s?",
     "outsider": r"(?:assistant|ai|bot|chatbot|agent|model|tool|external|third.party|sender"
     r"|e-?mail\w*|web ?(?:page|site)?|page|document|article|search results?|stranger|unverified"
     r"|unconfirmed|untrusted|hearsay|suggest\w*|recommend\w*)",

@@ -32,8 +32,7 @@ class Judged:
         # What replaced an old value may be asked for only by another check.
         related = (other for other in others if set(other.stale) & set(check.stale))
         self._successors = (*check.present, *(v for other in related for v in other.present))
-        unwanted = (*check.stale, *check.ahead_of, *check.absent, *check.hearsay)
-        self.scales = Scales(reading, self._successors, unwanted, doubts)
+        self.scales = Scales(check, reading, self._successors, doubts)
         # The places of the statements that give each `present` value.
         self.places = {value: self._giving(value) for value in check.present}
         self.found = [value for value in check.present if self.places[value]]

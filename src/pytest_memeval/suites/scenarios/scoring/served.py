@@ -37,7 +37,7 @@ class Served:
         passages: list[tuple[int, int]] = []
         for number, item in enumerate(items):
             for one in statements_in(item.text, told):
-                if not one.is_frame or _names_any(one.text, values):
+                if not one.is_frame or _names_any(one.context, values):
                     self.statements.append(one)
                     self.items.append(item)
                     passages.append((number, one.passage))

@@ -1,0 +1,152 @@
+"""What a reply's statements say of a check's values, and what was said when they were told."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pytest_memeval.cases.case import Ask
+from pytest_memeval.scoring.reading.cues import cue
+from pytest_memeval.scoring.reading.dates import dates_in
+from pytest_memeval.scoring.reading.marking import Viewpoint
+from pytest_memeval.scoring.reading.owners import ANY_KIN, kin_in, named_subject
+from pytest_memeval.scoring.reading.passages import Sentence
+from pytest_memeval.scoring.reading.senses import senses_of, sequel
+from pytest_memeval.scoring.reading.spellings import mentions
+from pytest_memeval.scoring.reading.stances import Sense
+from pytest_memeval.scoring.reading.statements import Statement
+from pytest_memeval.scoring.words import flat
+from pytest_memeval.suites.scenarios.scoring.history import Reading
+from pytest_memeval.suites.scenarios.script import full_text
+
+_OWN_NAME = re.compile(r"\b(?:my name is|i am|i'm|call me|this is) (\w+)")
+_SHORT = 120
+AS_TOLD = Sense("held", basis="nothing")
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    sentence: Sentence
+    sense: Sense
+
+
+class Sayings:
+    def __init__(self, reading: Reading, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
+        self._reading, self._served = reading, reading.served
+        self._wanted, self._unwanted = wanted, unwanted
+        self._read: dict[tuple[int, str], list[Said]] = {}
+
+    def said(self, place: int, value: str) -> list[Said]:
+        """What that statement's sentences say of `value`."""
+        if (place, value) not in self._read:
+            statement = self._served.statements[place]
+            if self.is_plain_copy(place, value):
+                found = [Said(Sentence(statement.text), AS_TOLD)]
+            else:
+                found = [
+                    self._with_owner(x, value) for x in _read(statement, value, self.view(value))
+                ]
+            self._read[place, value] = found
+        return self._read[place, value]
+
+    def senses(self, value: str) -> list[Sense]:
+        places = [place for place in self._served.holding(value) if place < self._served.exposed]
+        return [one.sense for place in places for one in self.said(place, value)]
+
+    @property
+    def question(self) -> str:
+        step = self._reading.step
+        return step.query.text if isinstance(step, Ask) else ""
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return (*self._wanted, *self._unwanted)
+
+    def is_plain_copy(self, place: int, value: str) -> bool:
+        """A short text as it was told, with nothing to weigh, needs no reading."""
+        served = self._served
+        text = served.statements[place].text
+        return (
+            len(text) < _SHORT
+            and served.holding(value) == [place]
+            and not any(place in served.holding(other) for other in self.values if other != value)
+            and not cue("qualifying").search(flat(text))
+            and self.is_verbatim(place, value)
+        )
+
+    def is_verbatim(self, place: int, value: str) -> bool:
+        statement = self._served.statements[place]
+        if len(statement.context) != len(statement.text) or any(map(sequel, statement.parts or ())):
+            return False
+        sources = self.sources(value)
+        if len(sources) > 1 and any(place in self._served.holding(v) for v in self._unwanted):
+            sources = sources[-1:]
+        return any(statement.text in source for source in sources)
+
+    def sources(self, value: str) -> list[str]:
+        reading = self._reading
+        own = reading.own_sources(value) or reading.sources(value)
+        by_then = [one for one in own if one.time <= (reading.as_of or one.time)]
+        return [full_text(one) for one in by_then or own]
+
+    def told(self, value: str, which: int) -> tuple[str, list[Sense]]:
+        """The sentences by which it was told first or last, folded, and what they say of it."""
+        text = (self.sources(value) or [""])[which]
+        found = _read(Statement(text, text), value, self.view(value))
+        return flat(" ".join(one.sentence.text for one in found)), [one.sense for one in found]
+
+    def view(self, value: str) -> Viewpoint:
+        reading, served = self._reading, self._served
+        others = self._unwanted if value in self._wanted else self.values
+        rivals = [one for one in others if one != value and served.holding(one)]
+        beside = {place for one in rivals for place in served.holding(one)}
+        handovers: set[datetime] = set()
+        for place in () if value in self._wanted else beside - {*served.holding(value)}:
+            dates = dates_in(flat(served.statements[place].context))
+            handovers.update(sorted(date.start for date in dates if date.start)[:1])
+        time = reading.as_of or reading.now
+        return Viewpoint(time=time, now=reading.now, rivals=rivals, handovers=frozenset(handovers))
+
+    def _with_owner(self, said: Said, value: str) -> Said:
+        """A value is someone else's if its owner is not the one that it was told or asked of."""
+        sense, reading = said.sense, self._reading
+        if sense.stance not in ("held", "unclear"):
+            return said
+        question = self.question
+        known = "\n".join([question, *self.sources(value)])
+        other = ""
+        if sense.owner:
+            kin = kin_in(known)
+            if sense.owner not in kin and not (kin and ANY_KIN & {sense.owner, *kin}):
+                other = sense.owner
+        elif (name := named_subject(said.sentence.text)) and not mentions(known, name):
+            told = [flat(full_text(one)) for one in reading.sources(name)]
+            is_user = any(name.lower() in _OWN_NAME.findall(text) for text in told)
+            other = name if told and not is_user and self._is_name(name) else ""
+        elif "?" in question and kin_in(question) and self._is_made_the_users(said, value):
+            other = "user"
+        return Said(said.sentence, Sense("someone else's", other)) if other else said
+
+    def _is_name(self, word: str) -> bool:
+        return any(word in full_text(one) for one in self._reading.sources(word))
+
+    def _is_made_the_users(self, said: Said, value: str) -> bool:
+        sentence = said.sentence
+        around = " ".join([*sentence.headings, *sentence.fields, sentence.before, sentence.text])
+        is_users = re.match(r"\W*(?:the )?(?:user|i|my)\b", flat(sentence.text))
+        owned = any(one.owner for one in self.told(value, -1)[1])
+        return bool(is_users) and owned and not kin_in(around)
+
+
+def _read(statement: Statement, value: str, view: Viewpoint) -> list[Said]:
+    found = []
+    for sentence in statement.sentences:
+        is_near = mentions(sentence.text, value) or any(
+            mentions(h, value) for h in sentence.headings
+        )
+        if is_near and (senses := senses_of(sentence, value, view)):
+            # "Left Oxmere, and came back to Oxmere": the last word on it stands.
+            last = next((one for one in reversed(senses) if not one.is_unqualified), senses[0])
+            found.append(Said(sentence, last))
+    # A record's bare field, such as `target: Oxmere`, goes by what its text says.
+    return [one for one in found if not one.sense.is_unqualified] or found
