@@ -185,6 +185,24 @@ def scale(folder, rounds):
         )
 
 
+def questions(folder, rounds):
+    (folder / "conftest.py").write_text(RECENT_ENGINE)
+
+    def command(count):
+        told = [{"say": f"The code of locker {n} is Tarn{n}x."} for n in range(count)]
+        asked = [{"ask": f"Locker {n}?", "expect": {"present": f"Tarn{n}x"}} for n in range(count)]
+        scenario = {"id": "lockers", "about": "Many questions.", "steps": told + asked}
+        path = folder / f"{count}.memeval.yaml"
+        path.write_text(json.dumps({"version": 1, "scenarios": [scenario]}))
+        return [*PYTEST, path.name, "--memeval-sut=recent", "--memeval-update"]
+
+    small, large = side_by_side([command(300), command(3000)], folder, 1, warm_up=False)
+    yield (
+        f"Ten times the questions of a scenario (300 to 3,000): {large.cpu / small.cpu:.1f} times "
+        f"the time ({large.cpu:.1f} s, {small.cpu:.1f} s)"
+    )
+
+
 def memory(folder, rounds):
     command = [*PYTEST, "memeval", "--memeval-sut=reference", "--memeval-suite=lifecycle:full"]
     cost = run([*command, "--memeval-runs=20"], folder)
@@ -207,7 +225,9 @@ def conversation(case, events, questions):
     return {"id": f"talk{case}", "sessions": sessions, "questions": asked}
 
 
-BENCHMARKS = {f.__name__: f for f in (memrank, overhead, unused, lifecycle, workers, scale, memory)}
+BENCHMARKS = {
+    f.__name__: f for f in (memrank, overhead, unused, lifecycle, workers, scale, questions, memory)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

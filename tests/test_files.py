@@ -39,7 +39,7 @@ def test_a_pipe_is_written_into(tmp_path):
 
 
 def test_a_descriptor_that_leads_to_a_file_keeps_what_is_there(tmp_path):
-    with (tmp_path / "log").open("a") as log:
+    with (tmp_path / "log").open("w") as log:
         print("before", file=log, flush=True)
         (tmp_path / "stdout").symlink_to(Path("/dev/fd", str(log.fileno())))
         write_atomic(tmp_path / "stdout", "report\n")

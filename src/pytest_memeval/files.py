@@ -38,7 +38,10 @@ def write_atomic(path: Path, content: str | Iterable[str]) -> None:
     """
     pieces = [content] if isinstance(content, str) else content
     if _is_stream(path):
-        with path.open("a", encoding="utf-8", newline="") as file:
+        # Opened anew, a descriptor would have a position of its own, and be overwritten.
+        number = _descriptor(path)
+        target = path if number is None else os.dup(number)
+        with open(target, "w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
         return
     path = Path(os.path.realpath(path))
@@ -71,14 +74,16 @@ def _is_stream(path: Path) -> bool:
         mode = path.stat().st_mode
     except FileNotFoundError:
         return False
-    # An open descriptor is a stream also where the shell has sent it to a file.
-    while path.is_symlink() and not _is_descriptor(path):
+    return not stat.S_ISREG(mode) or _descriptor(path) is not None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open descriptor that an existing path leads to, as /dev/stdout does to 1."""
+    while path.parent.resolve() != Path("/dev/fd").resolve():
+        if not path.is_symlink():
+            return None
         path = path.parent / path.readlink()
-    return _is_descriptor(path) or not stat.S_ISREG(mode)
-
-
-def _is_descriptor(path: Path) -> bool:
-    return path.parent.resolve() == Path("/dev/fd").resolve()
+    return int(path.name)
 
 
 def same_file(one: Path, other: Path) -> bool:
