@@ -77,14 +77,16 @@ def test_shisads_refusal_is_no_error(shisad):
         shisad.write(fact(habit, text=habit))
 
 
-def test_shisad_runs_the_scenarios(pytester, program):
+@pytest.mark.parametrize("tier", ["smoke", pytest.param("mini", marks=pytest.mark.heavy)])
+def test_shisad_runs_the_scenarios(pytester, program, tier):
+    suite = f"--memeval-suite=lifecycle:{tier}"
     pytester.makefile(".toml", memeval=f"[engines.shisad]\nprogram = '{program}'")
-    result, outcomes = run_pytest(pytester, "--memeval-sut=shisad", "-n2")
+    result, outcomes = run_pytest(pytester, "--memeval-sut=shisad", suite, "-n2")
     assert result.ret == pytest.ExitCode.TESTS_FAILED
-    assert set(outcomes.values()) == {"passed", "failed", "unsupported"}
+    assert set(outcomes.values()) - {"undecided"} == {"passed", "failed", "unsupported"}
     # A plain command is the same engine.
     sut = f"--memeval-sut={stdio(program, 'memory', 'sut')}"
-    _, corrections = run_pytest(pytester, sut, "-m", "correction and scripted")
+    _, corrections = run_pytest(pytester, sut, suite, "-m", "correction and scripted")
     assert "passed" in corrections.values()
     assert corrections.items() <= outcomes.items()
 
