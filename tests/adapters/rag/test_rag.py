@@ -177,3 +177,13 @@ def test_bad_settings_say_what_to_do(server, monkeypatch):
     ]:
         with pytest.raises(InputError, match=message), open_engine(name, options):
             pass
+
+
+def test_outside_a_run_a_failure_does_not_outlast_its_call(raw, server):
+    for status in (400, 404):
+        server.script = lambda request, status=status: Reply("No.", status=status)
+        with pytest.raises(EngineError, match=f"HTTP {status}"):
+            raw.ingest(events("red kite"))
+    server.script = lambda request: ""
+    raw.ingest(events("red kite"))
+    assert [item.text for item in ask(raw, "kite")] == ["red kite"]

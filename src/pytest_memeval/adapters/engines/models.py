@@ -73,6 +73,8 @@ class EngineModels:
 
         Several engines swallow the failure, which would then be scored as a poor memory.
         """
+        if not self._gateway.tab.is_case:
+            self._gateway.tab.take_problem()
         try:
             yield
         finally:

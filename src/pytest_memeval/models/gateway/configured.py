@@ -9,7 +9,15 @@ from pytest_memeval.errors import EngineError
 from pytest_memeval.models.access import address_of
 from pytest_memeval.models.client import Model, Models
 from pytest_memeval.models.endpoint import ModelError
-from pytest_memeval.models.gateway.exchange import CHAT, EMBEDDINGS, Answer, Call, Outcome, whole
+from pytest_memeval.models.gateway.exchange import (
+    CHAT,
+    EMBEDDINGS,
+    Answer,
+    Call,
+    Head,
+    Outcome,
+    whole,
+)
 from pytest_memeval.models.gateway.gateway import Gateway
 from pytest_memeval.models.gateway.request import leaves
 from pytest_memeval.models.meter import Meter, Use
@@ -127,9 +135,9 @@ class Configured:
         return used
 
     def _direct(self, path: str, body: dict[str, Any]) -> Any:
-        _, *data = self.gateway.answer(Call(path, body), self)
+        head, *data = self.gateway.answer(Call(path, body), self)
         # It stays on the tab, in case the engine swallows it.
-        if problem := self.gateway.tab.problem:
+        if isinstance(head, Head) and head.status != 200 and (problem := self.gateway.tab.problem):
             raise problem from None
         return json.loads(b"".join(part for part in data if isinstance(part, bytes)))
 

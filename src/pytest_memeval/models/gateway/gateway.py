@@ -46,7 +46,7 @@ class Gateway:
         self._settings = settings
         self._run_id = run_id or os.urandom(8).hex()
         # Calls between cases, such as a fixture's, belong to no case and to no order.
-        self._tabs = [Tab(counts=False)]
+        self._tabs = [Tab(is_case=False)]
         # Name -> where its chat and its embeddings go.
         self._routes: dict[str, tuple[Upstream, Upstream]] = {}
         self._lock = threading.RLock()

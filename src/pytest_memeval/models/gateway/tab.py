@@ -30,7 +30,7 @@ class Tab:
         models: Callable[[], Models] | None = None,
         replay: Replay = "auto",
         *,
-        counts: bool = True,
+        is_case: bool = True,
     ) -> None:
         self.case = case
         self.run = run
@@ -39,7 +39,7 @@ class Tab:
         # Those of the run that is playing.
         self.models = models
         self.replay = replay
-        self._counts = counts
+        self.is_case = is_case
         self._lock = threading.Lock()
         self._operation = ""
         self._events = self._facts = self._queries = 0
@@ -81,7 +81,7 @@ class Tab:
     def take_turn(self, request: str) -> int:
         """How often this request was answered before. An engine that asks again wants news."""
         with self._lock:
-            taken = self._turns[request] if self._counts else set()
+            taken = self._turns[request] if self.is_case else set()
             taken.add(turn := next(number for number in count() if number not in taken))
             return turn
 
@@ -106,7 +106,8 @@ class Tab:
 
     def stop(self, problem: Exception) -> None:
         """The case cannot be scored, whatever the engine does next."""
-        self._problem = self._problem or problem
+        # Between cases, as behind `memeval serve`, an earlier problem may long be over.
+        self._problem = (self.is_case and self._problem) or problem
 
     def failed(self, conversation: str, why: str) -> None:
         """The case cannot be scored unless the engine tries this again, and is answered."""
