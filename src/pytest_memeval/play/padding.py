@@ -1,9 +1,9 @@
 """Sending a case's padding through `write`, which costs an engine no extraction."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import count, groupby
 
-from pytest_memeval.cases.case import Ingest
+from pytest_memeval.cases.case import Ingest, Step, Write
 from pytest_memeval.contract import Event, Fact
 
 
@@ -22,3 +22,9 @@ class Padding:
         # A key that repeated would suggest a conflict.
         key, text = f"aside_{next(self._numbers)}", event.text
         return Fact(id=event.id, key=key, value=text, text=text, time=event.time, scope=event.scope)
+
+    def applied(self, steps: Iterable[Step]) -> Iterator[Step]:
+        """What an engine that takes every write is given, for an estimate."""
+        for step in steps:
+            for part in self.parts(step) if isinstance(step, Ingest) else [step]:
+                yield Write(self.as_fact(part)) if isinstance(part, Event) else part

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +14,7 @@ from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import CaseResult, Record
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import RUNS_FOLDER, runs_folder, write_atomic
+from pytest_memeval.play.padding import Padding
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.run.runner import ENGINES_WITH_MODELS
@@ -173,12 +174,12 @@ def _units_of(plan: Plan, job: Job, can: set[str] | None) -> Iterator[tuple[str,
         return
     reads = {read for probe in asked for read in probe.reads}
     writes = can is None or "write" in can
-    padding = case.padding if writes and plan.settings.padding == "facts" else frozenset()
-    steps: Iterable[object] = definition_of(job.suite.name).playing.expected_steps(job)
+    steps = definition_of(job.suite.name).playing.expected_steps(job)
+    if writes and plan.settings.padding == "facts":
+        steps = Padding(case.padding).applied(steps)
     for step in (one for s in steps for one in (s.steps if isinstance(s, Together) else [s])):
         if isinstance(step, Ingest):
-            written = sum(event.id in padding for event in step.events)
-            yield from (("events", len(step.events) - written), ("facts", written))
+            yield "events", len(step.events)
         elif isinstance(step, Write) and writes:
             yield "facts", 1
         elif isinstance(step, Ask) and (step.id in reads or not case.independent_reads):

@@ -12,6 +12,7 @@ from pytest_memeval.models.access import access_of
 from pytest_memeval.models.bill import Bill, dollars
 from pytest_memeval.models.calls import Load
 from pytest_memeval.models.prices import cost_of, require_price
+from pytest_memeval.play.padding import Padding
 from pytest_memeval.run.runner import ENGINES_WITH_MODELS
 from pytest_memeval.settings.model import Settings
 from pytest_memeval.settings.models import ModelSettings, judge_model, reader_model
@@ -114,6 +115,8 @@ def _engine_rows(settings: Settings, job: Job) -> Iterator[Row]:
     from pytest_memeval.adapters.rag.estimate import planned_calls
 
     steps = definition_of(job.suite.name).playing.expected_steps(job)
+    if settings.padding == "facts":
+        steps = Padding(job.case.load().padding).applied(steps)
     for part in planned_calls(job.engine, settings.engines.get(job.engine, {}), steps):
         load = Load(part.calls, part.input_tokens, part.output_tokens)
         yield Row(job.arm, part.role, part.model, load)

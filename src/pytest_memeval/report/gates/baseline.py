@@ -95,7 +95,9 @@ class BaselineGate:
             status="failed" if blind or lost else "passed" if compared else "underpowered",
             message=". ".join([*blind, message] if compared or not blind else blind),
             probes=listed,
-            advice=f"To record these results: {self.command}" if listed or blind else None,
+            advice=f"To record these results: {self.command}"
+            if set(listed) - {"flaky"} or blind
+            else None,
         )
 
     def _why_blind(self, suite: str, results: Sequence[Result]) -> str | None:
