@@ -1,6 +1,7 @@
 """A scratch project in which to run pytest and `memeval` as a user would."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -92,6 +93,11 @@ class Scratch:
         chosen = [f"--memeval-sut={engine}", f"--memeval-suite={suite}"]
         result = run(*OTHER_PLUGINS, "-q", *chosen, f"--memeval-report={report}", *more)
         return Run(result, self.path / report)
+
+    def paste(self, command):
+        program, *arguments = shlex.split(command)
+        assert program == "pytest"
+        return self.pytester.runpytest_inprocess(*OTHER_PLUGINS, *arguments)
 
     def memeval(self, *arguments):
         """The exit code, and all that was printed."""

@@ -89,6 +89,8 @@ class Score(Record):
     cause: str | None = Field(None, description="The diagnosis of a failure, as a stable code.")
     about: str | None = Field(None, description="What the probe checks, and why that matters.")
     told: list[Moment] = Field(default_factory=list, description="The steps that it rests on.")
+    background: tuple[Moment, ...] = Field((), description="Other events, which came back.")
+    left_out: int | None = Field(None, description="How many earlier events are in neither list.")
     asked: Moment | None = None
     expected: str | None = None
     evidence: list[Retrieved] = Field(default_factory=list)
@@ -138,6 +140,10 @@ class ProbeIdentity(Record):
 
 class Result(Score, ProbeIdentity):
     """One probe, on one engine and arm, in one run."""
+
+    node_id: str | None = Field(None, description="As pytest takes it, where the run was started.")
+    excuse: str | None = Field(None, description="Why not passing does not fail the run.")
+    recorded: Outcome | None = Field(None, description="Its outcome in the baseline.")
 
     def replayed(self, later: "Result") -> "Result":
         """A second try changes no figure. An error or a skip was no measurement, and gives way."""

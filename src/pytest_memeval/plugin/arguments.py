@@ -1,7 +1,7 @@
 """From the command line to settings, and back to commands that a user can paste."""
 
 import os
-import shlex
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.options import REPEATABLE, SETTING_OPTIONS, option_for, typed
 from pytest_memeval.redact import MASK, is_secret_name, is_table_of_secrets, redact
+from pytest_memeval.report.render.commands import pytest_command
 from pytest_memeval.settings.load import assign, settings_from, with_absolute_paths
 
 # These choose gates, controls and output. A probe comes out the same without them.
@@ -20,6 +21,9 @@ _BOUNDS = {
     "fail_under": "correction=0.9 or turn.recall@10=0.5",
     "fail_over": "tokens_per_write=900",
 }
+# Under --dist=loadgroup, xdist appends "@GROUP".
+_XDIST_GROUP = re.compile(r"@[^\[\]]*$")
+_INNER_KEY = re.compile(r"""([\w-]+)["']?\s*=""")
 _SELECTORS = {"-m": "markexpr", "-k": "keyword", "--deselect": "deselect", "--lf": "lf"}
 
 
@@ -41,7 +45,15 @@ def option_settings(config: pytest.Config) -> dict[str, Any]:
 
 def command(config: pytest.Config, *arguments: str) -> str:
     """A pytest command with `arguments`, and with the options that shape this run's results."""
-    return redact(shlex.join(["pytest", *arguments, *_shaping_options(config)]))
+    return redact(pytest_command(arguments, list(shaping_options(config))))
+
+
+def as_argument(config: pytest.Config, node_id: str) -> str:
+    """A node id, as pytest takes it in the folder where this run was started."""
+    path, _, names = node_id.partition("::")
+    if path != ROOT:
+        path = os.path.relpath(config.rootpath / path, config.invocation_params.dir)
+    return f"{path}::{_XDIST_GROUP.sub('', names)}"
 
 
 def selection(config: pytest.Config, prefixes: list[str]) -> dict[str, str]:
@@ -96,15 +108,18 @@ def _updates_other_snapshots(config: pytest.Config) -> bool:
     return bool(named) and not any(folder.is_dir() for folder in folders)
 
 
-def _shaping_options(config: pytest.Config) -> Iterator[str]:
+def shaping_options(config: pytest.Config) -> Iterator[str]:
     for name in ("sut", *SETTING_OPTIONS, "set"):
         given = config.getoption(f"memeval_{name}")
         if given is None or name in _NOT_FOR_RERUNS:
             continue
         for value in given if name in ("sut", "set", *REPEATABLE) else [given]:
-            key = value.partition("=")[0]
+            key, _, text = value.partition("=")
+            # An inline table has keys of its own.
+            inner = _INNER_KEY.findall(text) if text.lstrip().startswith("{") else []
             hidden = name == "set" and (
-                is_secret_name(key) or any(map(is_table_of_secrets, key.split(".")))
+                any(map(is_secret_name, [key, *inner]))
+                or any(map(is_table_of_secrets, [*key.split("."), *inner]))
             )
             yield f"{option_for(name)}={f'{key}={MASK}' if hidden else value}"
 

@@ -14,6 +14,7 @@ from pytest_memeval.cases.result import CaseResult, Score
 from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.stuck import set_exit_code
 from pytest_memeval.plugin import SCENARIO_FILE_ENDINGS, arguments
+from pytest_memeval.plugin.invocation import record_invocation
 from pytest_memeval.plugin.options import GATES, typed
 from pytest_memeval.plugin.parcel import Parcel, detach
 from pytest_memeval.plugin.state import RunState
@@ -48,6 +49,8 @@ class Controller:
         self._is_new = True
         self._interrupted = False
         self._unread_files: set[str] = set()
+        # By engine, probe id and run.
+        self._node_ids: dict[tuple[str, str, int], str] = {}
         check_gate_settings(state.plan, run=state.suites_are_wanted)
 
     def begin(self) -> None:
@@ -125,16 +128,21 @@ class Controller:
         if parcel is None and report.passed:
             return
         found = self._state.node_ids.find(report.nodeid)
+        if found:
+            job, probe = found
+            self._node_ids[job.engine, job.probe_id(probe), job.run] = report.nodeid
         if parcel is not None:
-            self._receive(parcel)
+            self._receive(parcel, own_test=None if found else report.nodeid)
             if found and "play" in parcel:
                 self._ledger.choose(found[0].key, found[0].probe_id(found[1]), parcel["play"])
         elif found and (report.failed or report.skipped):
             self._note_unplayed(report, *found)
 
-    def _receive(self, parcel: Parcel) -> None:
+    def _receive(self, parcel: Parcel, own_test: str | None = None) -> None:
         for place, text in enumerate(parcel.get("cases", ())):
-            self._ledger.add(parcel["play"], unpack_case(text))
+            self._ledger.add(parcel["play"], case := unpack_case(text))
+            if own_test:
+                self._node_ids |= {(r.engine, r.id, r.run): own_test for r in case.results}
             if place not in parcel.get("unsaved", ()):
                 self._keep(text)
 
@@ -196,6 +204,9 @@ class Controller:
 
             report.model_use = with_lost_calls(report.model_use, checkpoint.folder)
         remember_bills(self._state.plan, self._state.plan.with_controls(self._selected), cases)
+        for probe in report.probes:
+            if node_id := self._node_ids.get((probe.engine, probe.id, probe.run)):
+                vars(probe)["node_id"] = arguments.as_argument(self._config, node_id)
         written = self._write(report, checkpoint.folder)
         finished = written and not self._interrupted and _is_complete(self._selected, cases)
         checkpoint.close(finished=finished)
@@ -207,6 +218,7 @@ class Controller:
         settings = self._state.plan.settings
         path = settings.report or folder / REPORT_NAME
         try:
+            record_invocation(report.run, self._config, self._state.plan.root, folder)
             write_outputs(report, path, settings.markdown)
             if settings.report:
                 # The run's id stands for this copy, which the next run does not replace.

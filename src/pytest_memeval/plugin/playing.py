@@ -13,7 +13,6 @@ from pytest_memeval.errors import InputError, StopRun
 from pytest_memeval.play.calls import describe_error
 from pytest_memeval.plugin import arguments
 from pytest_memeval.plugin.async_fixtures import is_async
-from pytest_memeval.plugin.node_ids import ROOT
 from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
@@ -231,7 +230,13 @@ def _as_play(job: Job, cases: list[CaseResult], *, unsaved: list[int]) -> _Play:
     parcel: Parcel = {"cases": [pack_case(case) for case in cases], "unsaved": unsaved}
     results = {result.id: result for result in cases[0].results if result.arm == SUT_ARM}
     # The controller has all of it. Here, only a scenario's failure is explained.
-    unshown: dict[str, object] = {"scores": {}, "told": [], "asked": None, "evidence": []}
+    unshown: dict[str, object] = {
+        "scores": {},
+        "told": [],
+        "background": (),
+        "asked": None,
+        "evidence": [],
+    }
     for result in results.values():
         if result.outcome == "passed" or job.suite.kind == "benchmark":
             vars(result).update(unshown)
@@ -244,12 +249,7 @@ def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:
 
 
 def _rerun_command(item: ProbeItem) -> str:
-    path, _, names = item.nodeid.partition("::")
-    # Under --dist=loadgroup, xdist appends "@GROUP".
-    names = names.partition("@")[0]
-    if path != ROOT:
-        path = os.path.relpath(item.path, item.config.invocation_params.dir)
-    return arguments.command(item.config, f"{path}::{names}")
+    return arguments.command(item.config, arguments.as_argument(item.config, item.nodeid))
 
 
 def _unseen(fixture: str, missing: str | None, node_id: str) -> str:

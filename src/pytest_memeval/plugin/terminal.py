@@ -9,7 +9,7 @@ import pytest
 
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.report.envelope.report import Report
-from pytest_memeval.report.render.terminal import scorecard
+from pytest_memeval.report.render.terminal import closing, scorecard
 from pytest_memeval.text import plural, printable
 
 # Without -v, how many failed probes are shown in full, and how many are named.
@@ -142,7 +142,7 @@ class Terminal:
         if self.report is None:
             return
         self._reporter.write_sep("=", "memeval")
-        for line in [*scorecard(self.report), *self.footer]:
+        for line in [*scorecard(self.report), *self.footer, *closing(self.report)]:
             self.say(line)
         if self._state.stopped:
             self.say(f"Stopped: {self._state.stopped}")

@@ -55,6 +55,7 @@ def slimmed(result: Result, shared: dict[object, Any]) -> Result:
     """Every result is held to the end of the run, so those that are alike share their parts."""
     values = vars(result)
     values["evidence"] = [shared.setdefault(item, item) for item in result.evidence]
+    values["background"] = tuple([shared.setdefault(one, one) for one in result.background])
     for name in _SHARED_FIELDS:
         values[name] = shared.setdefault((name, *chain(*values[name].items())), values[name])
     result.model_fields_set.clear()

@@ -70,13 +70,11 @@ def summarise(
         peak_memory=peak_memory(),
         gates=[*gates, *waivers.gates(results)],
         warnings=[*baselines.warnings(results), *waivers.warnings(results, unplayed)],
-        excused={
-            (result.engine, result.id, result.run)
-            for result in results
-            if result.outcome in UNMET and excuses.excuse(result)
-        },
         baseline=baselines.outcomes(),
     )
+    for result in results:
+        excuse = excuses.excuse(result) if result.outcome in UNMET else None
+        vars(result).update(excuse=excuse, recorded=baselines.outcome_of(result))
     return build_report(facts, cases)
 
 

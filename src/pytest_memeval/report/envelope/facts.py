@@ -1,6 +1,6 @@
 """What a report needs to know of a run, besides its results."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -41,8 +41,6 @@ class RunFacts:
     peak_memory: int | None = None
     # Gates that the caller has already decided: the baselines.
     gates: Sequence[Gate] = ()
-    # (engine, probe id, run) of the failures that a baseline or an earlier report excuses.
-    excused: Set[tuple[str, str, int]] = frozenset()
     # (engine, probe id) -> its outcome in the baseline, for the first run.
     baseline: Mapping[tuple[str, str], str] = field(default_factory=dict)
     # (code, message)

@@ -50,6 +50,8 @@ class RunInfo(Record):
     runs: int
     profile: str
     selection: dict[str, str] = Field(description="pytest's options that selected the probes.")
+    options: list[str] | None = Field(None, description="Those that play a probe again as it was.")
+    folder: str = Field(".", description="Where in the project pytest was started.")
     models: dict[str, Any] = Field(description="The reader and the judge, with prompt hashes.")
     settings: dict[str, Any] = Field(description="Without secrets and absolute paths.")
     interrupted: bool = Field(False, description="By Ctrl-C, or by something that stopped pytest.")

@@ -61,7 +61,7 @@ def load_report(path: Path, *, details: bool = True) -> Report:
     if not details and isinstance(data.get("probes"), list):
         for probe in data["probes"]:
             if isinstance(probe, dict):
-                probe.update(told=[], evidence=[])
+                probe.update(told=[], background=[], evidence=[])
     try:
         report = Report.model_validate(data)
     except ValidationError as error:

@@ -12,6 +12,7 @@ from pytest_memeval.report.gates.baseline import BaselineGate
 from pytest_memeval.report.gates.baseline_file import (
     Baseline,
     baseline_path,
+    entry_name,
     read_baseline,
     shown_path,
 )
@@ -64,6 +65,12 @@ class Baselines:
             for engine, baseline in self.by_engine.items()
             for name, entry in baseline.entries.items()
         }
+
+    def outcome_of(self, result: Result) -> str | None:
+        """What is recorded for that probe, unless its case has changed since."""
+        baseline = self.by_engine.get(result.engine)
+        entry = baseline.entries.get(entry_name(result)) if baseline else None
+        return entry.outcome if entry and entry.case_hash in result.hashes else None
 
     def record(self, results: Sequence[Result], gone: Gone, *, finished: bool) -> Iterator[Gate]:
         for engine, own in grouped(results, lambda result: result.engine).items():

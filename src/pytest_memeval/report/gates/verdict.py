@@ -35,11 +35,7 @@ def _reasons(report: Report, facts: RunFacts) -> Iterator[str]:
     if errored := sum(probe.outcome == "errored" for probe in tested):
         yield f"{plural(errored, 'probe')} errored."
     strict = {suite.name for suite in report.suites if suite.kind == "lifecycle"}
-    unexcused = [
-        p.outcome
-        for p in tested
-        if p.suite in strict and (p.engine, p.id, p.run) not in facts.excused
-    ]
+    unexcused = [p.outcome for p in tested if p.suite in strict and not p.excuse]
     if failed := unexcused.count("failed"):
         yield f"{plural(failed, 'probe')} failed."
     if undecided := unexcused.count("undecided"):

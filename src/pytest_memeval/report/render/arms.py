@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from pytest_memeval.cases.result import SUT_ARM
-from pytest_memeval.report.envelope.grouping import Slice, grouped, pool_of
+from pytest_memeval.cases.result import SUT_ARM, Result
+from pytest_memeval.report.envelope.grouping import Slice, arm_key, grouped, pool_of
 from pytest_memeval.report.envelope.report import AxisFigure, Counts, Metric, Report, Row, SuiteInfo
 
 R = TypeVar("R", bound=Row)
@@ -32,6 +32,11 @@ class Arm:
     def stands_beside(self, tested: "Arm") -> bool:
         """A control is an engine of its own, or another way to answer for one engine."""
         return not self.tested and self.engine in (self.name, tested.engine)
+
+    @cached_property
+    def probes(self) -> list[Result]:
+        places = {(suite.name, self.engine, self.name) for suite in self.suites}
+        return [probe for probe in self.report.probes if arm_key(probe) in places]
 
     def own(self, rows: Iterable[R], suite: str) -> list[R]:
         return [r for r in rows if (r.suite, r.engine, r.arm) == (suite, self.engine, self.name)]

@@ -13,7 +13,7 @@ from pytest_memeval.report.render.blocks import (
     signed,
 )
 from pytest_memeval.report.render.gate_notes import probe_notes
-from pytest_memeval.report.render.overview import is_main, suite_title
+from pytest_memeval.report.render.overview import direction_note, is_main, suite_title
 from pytest_memeval.report.statistics.comparison import Change, Comparison, Test, change_in
 from pytest_memeval.report.statistics.metrics import metric_names
 from pytest_memeval.report.statistics.pairing import Pairing
@@ -35,6 +35,7 @@ def changes(comparisons: Sequence[Comparison], *, everything: bool) -> Iterator[
         yield Grid(["axis", *_COLUMNS, "test"], [_test_row(test) for test in comparison.tests])
         if others := list(_other_changes(pairing, everything)):
             yield Grid(["other metrics", *_COLUMNS], [[c.metric, *_figures(c)] for c in others])
+            yield from direction_note([change.metric for change in others])
         flips = comparison.flips()
         yield from probe_notes(flips, None if everything else _SHOWN_PROBES)
         if dropped := {result.id for result in pairing.dropped}:

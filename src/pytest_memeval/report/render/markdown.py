@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.render.blocks import Block, Grid, Heading, Listing, Note
-from pytest_memeval.report.render.overview import overview
+from pytest_memeval.report.render.digest import cause_blocks, digests, step_blocks
+from pytest_memeval.report.render.overview import overview, verdict_note
 from pytest_memeval.text import one_line, printable
 
 _LONGEST_TEXT = 2000
@@ -17,7 +18,9 @@ _LIVE = re.compile(r"(?<!\w)@(?=\w)|#(?=\d)|:(?=//)|(?<=www)\.|@(?=[\w-]+\.)", r
 
 def summary(report: Report) -> str:
     verdict = "passed" if report.verdict.passed else "failed"
-    return render(f"memeval: {verdict} ({report.status})", overview(report))
+    found = digests(report)
+    lead = [verdict_note(report), *cause_blocks(found), *step_blocks(report, found)]
+    return render(f"memeval: {verdict} ({report.status})", [*lead, *overview(report)])
 
 
 def render(title: str, blocks: Iterable[Block]) -> str:

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.report.compose.status import STATUS_REASONS
-from pytest_memeval.report.envelope.grouping import arm_key, grouped
+from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import EngineBill, Metric, Report, SuiteInfo
 from pytest_memeval.report.render.arms import Arm, arms_of, pools_of
 from pytest_memeval.report.render.blocks import (
-    NO_AXIS,
     Block,
     Grid,
     Heading,
@@ -22,9 +21,15 @@ from pytest_memeval.report.render.blocks import (
     share,
     span,
 )
+from pytest_memeval.report.render.digest import why_green
 from pytest_memeval.report.render.gate_notes import gate_notes, probe_notes
 from pytest_memeval.report.render.outcome_grids import outcome_grids
-from pytest_memeval.report.statistics.metrics import ANSWER_PREFIX, PASS_RATE, RETRIEVAL_METRIC
+from pytest_memeval.report.statistics.metrics import (
+    ANSWER_PREFIX,
+    PASS_RATE,
+    RETRIEVAL_METRIC,
+    lower_is_better,
+)
 from pytest_memeval.text import plural
 
 _SHOWN_METRICS = 12
@@ -50,13 +55,18 @@ def overview(report: Report) -> Iterator[Block]:
         yield Note(f"warning {warning.code}", warning.message)
     yield from gate_notes(report.gates)
     yield Note("status", _status_text(report))
-    yield Note("verdict", _verdict_text(report))
+
+
+def verdict_note(report: Report) -> Note:
+    return Note("verdict", _verdict_text(report))
 
 
 def _verdict_text(report: Report) -> str:
     if not report.verdict.passed:
         return " ".join(["FAILED.", *report.verdict.reasons])
     scored = any(row.scored for row in report.counts if row.arm == SUT_ARM)
+    if why := why_green(report):
+        return f"passed. {why}"
     return "passed" if scored else "passed, but no probe was scored"
 
 
@@ -120,6 +130,7 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
         place = 0 if suite.kind == "benchmark" else len(grids)
         grids.insert(place, _metric_grid(shown[:_SHOWN_METRICS], controls))
     yield from grids
+    yield from direction_note([row.name for row in shown[:_SHOWN_METRICS]])
     yield from _causes(arm)
     yield from _undecided(arm)
     yield from _skips(arm)
@@ -127,20 +138,20 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
     yield from _costs(arm, suite.name)
 
 
-def _causes(arm: Arm) -> Iterator[Block]:
+def direction_note(metrics: Sequence[str]) -> Iterator[Note]:
+    if names := list(filter(lower_is_better, metrics)):
+        yield Note("lower is better", ", ".join(names))
+
+
+def _causes(arm: Arm) -> Iterator[Note]:
+    """The digest has those of scenarios."""
     suite = arm.suites[0]
-    if suite.kind == "benchmark":
-        if (total := arm.counts(suite.name)) and total.causes:
-            yield Note("causes", ", ".join(causes(total.causes)))
-        return
-    found = {axis or NO_AXIS: row.counts.causes for axis, row in arm.axes.items()}
-    if entries := [(axis, ", ".join(causes(counts))) for axis, counts in found.items() if counts]:
-        yield Listing("causes", entries)
+    if suite.kind == "benchmark" and (total := arm.counts(suite.name)) and total.causes:
+        yield Note("causes", ", ".join(causes(total.causes)))
 
 
 def _undecided(arm: Arm) -> Iterator[Note]:
-    places = {(suite.name, arm.engine, arm.name) for suite in arm.suites}
-    probes = [p for p in arm.report.probes if p.outcome == "undecided" and arm_key(p) in places]
+    probes = [probe for probe in arm.probes if probe.outcome == "undecided"]
     if lines := list({p.id: f"{p.id}: {p.reason}" for p in probes}.values()):
         advice = "The rules cannot tell what the reply says. A model under [judge.model] can."
         yield Note(f"undecided ({len(lines):,})", advice, first_few(lines, _SHOWN_UNDECIDED))
@@ -150,9 +161,7 @@ def _undecided(arm: Arm) -> Iterator[Note]:
 
 def _skips(arm: Arm) -> Iterator[Listing]:
     """Their reasons say what would enable them."""
-    places = {(suite.name, arm.engine, arm.name) for suite in arm.suites}
-    skipped = (probe for probe in arm.report.probes if probe.outcome == "unsupported")
-    reasons = [probe.reason for probe in skipped if probe.reason and arm_key(probe) in places]
+    reasons = [p.reason for p in arm.probes if p.outcome == "unsupported" and p.reason]
     # What follows a colon may differ from probe to probe.
     kinds = grouped(reasons, lambda reason: reason.partition(": ")[0])
     common = sorted(kinds.items(), key=lambda kind: -len(kind[1]))[:_SHOWN_SKIPS]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.render.blocks import MISSING, Block, Grid, Heading, Listing, Note
-from pytest_memeval.report.render.overview import overview
+from pytest_memeval.report.render.digest import cause_blocks, digests, step_blocks
+from pytest_memeval.report.render.overview import overview, verdict_note
 from pytest_memeval.text import one_line, printable
 
 _LONGEST_NOTE = 2000
@@ -15,7 +16,12 @@ _AFTER_COUNT = re.compile(r"(?<=[0-9]) (?=[a-z])")
 
 def scorecard(report: Report, width: int = 80) -> list[str]:
     """Only probe ids and commands, which must be pasted whole, can be wider than `width`."""
-    return render(overview(report), width)
+    return render([*overview(report), *cause_blocks(digests(report)), verdict_note(report)], width)
+
+
+def closing(report: Report) -> list[str]:
+    """The last lines of a run: what to type next."""
+    return render(step_blocks(report, digests(report)))
 
 
 def render(blocks: Iterable[Block], width: int = 80) -> list[str]:

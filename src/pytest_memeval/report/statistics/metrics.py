@@ -35,6 +35,10 @@ SCORED = {"passed": 1.0, "failed": 0.0, "undecided": 0.0}
 _MOST_UNTRACED = 0.05
 
 
+def lower_is_better(metric: str) -> bool:
+    return metric == "write.duplicates" or ".stale_first@" in metric
+
+
 def values_of(results: Sequence[Result], name: str) -> list[float | None]:
     """Each result's value of one metric, or None. An error is never a measurement."""
     if name == PASS_RATE:

@@ -82,6 +82,22 @@ class History:
             places[told.id].append(place)
         return places
 
+    def saying(self, text: str, scope: Scope, before: int) -> tuple[int, Event | Fact] | None:
+        """The last to have told exactly `text` up to a step: in `scope`, or else in any."""
+        for key in ((text, scope), (text, None)):
+            same = self._by_text.get(key, [])
+            if place := bisect_left(same, before, key=itemgetter(0)):
+                return same[place - 1]
+        return None
+
+    @cached_property
+    def _by_text(self) -> dict[tuple[str, Scope | None], list[tuple[int, Event | Fact]]]:
+        found: dict[tuple[str, Scope | None], list[tuple[int, Event | Fact]]] = defaultdict(list)
+        for pair in self.told:
+            found[pair[1].text, pair[1].scope].append(pair)
+            found[pair[1].text, None].append(pair)
+        return found
+
     def changes(self, start: int, end: int) -> list[tuple[int, Change]]:
         first, last = (bisect_left(self._changes, n, key=itemgetter(0)) for n in (start, end))
         return self._changes[first:last]

@@ -116,14 +116,17 @@ def _score_with(probe: Probe, history: History, doubts: Doubts) -> Score:
     if reason := _cannot_be_judged(shown, problem):
         return Score(outcome="unsupported", reason=reason)
     figures, basis = write_policy(judged) if probe.ref.axis == "write_quality" else ({}, None)
-    question = judged[0].reading
+    question, told = judged[0].reading, story.told(checks, shown, problem)
+    background, left_out = story.background(shown, told)
     score = Score(
         outcome="failed" if problem else "passed",
         scores=figures,
         reason=problem.reason if problem else None,
         cause=problem.cause if problem else None,
         about=checks.about or None,
-        told=story.told(checks, shown, problem),
+        told=told,
+        background=background,
+        left_out=left_out,
         asked=story.asked(shown.reading),
         expected=story.expected(shown.check),
         evidence=story.evidence(shown),

@@ -6,6 +6,7 @@ from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart, Step
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved
 from pytest_memeval.contract import Event, Fact, Scope
 from pytest_memeval.suites.scenarios.checks import Check, Checks
+from pytest_memeval.suites.scenarios.scoring.background import returned
 from pytest_memeval.suites.scenarios.scoring.diagnosis import Problem, quoted
 from pytest_memeval.suites.scenarios.scoring.history import History, Reading, erases, scope_name
 from pytest_memeval.suites.scenarios.scoring.rules import Judged
@@ -15,6 +16,7 @@ from pytest_memeval.text import plural, shorten
 _MOST_MOMENTS = 6
 _MOST_ITEMS = 10
 _MOST_VALUES = 4
+_CHANGES = ("restart", "forget", "consolidate")
 _NOTES = {
     "leaked": "leaked",
     "not_erased": "forgotten",
@@ -48,6 +50,16 @@ def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment
     if len(moments) > _MOST_MOMENTS + 2:
         return [*moments[:_MOST_MOMENTS], *moments[-2:]]
     return moments
+
+
+def background(judged: Judged, told: Sequence[Moment]) -> tuple[tuple[Moment, ...], int]:
+    """The events besides `told` that came back, and how many are in neither."""
+    reading = judged.reading
+    events = returned(reading, _MOST_ITEMS) if isinstance(reading.step, Ask) else []
+    moments = (_statement(one, judged.check.values, reading.history) for _, one in events)
+    others = tuple(moment for moment in moments if moment not in told)
+    shown = len(others) + sum(moment.action not in _CHANGES for moment in told)
+    return others, reading.told_count - shown
 
 
 def asked(reading: Reading) -> Moment:
