@@ -12,6 +12,8 @@ OPTIONAL_METHODS = (
     "write",
     "consolidate",
     "forget",
+    "share",
+    "revoke",
     "export",
     "answer",
     "settle",
@@ -19,7 +21,7 @@ OPTIONAL_METHODS = (
     "metadata",
     "usage",
 )
-FEATURES = ("as_of", "scopes", "expiry", "source_ids", "conflicts", "concurrent")
+FEATURES = ("as_of", "scopes", "projects", "expiry", "source_ids", "conflicts", "concurrent")
 
 Role = Literal["user", "assistant", "tool", "external"]
 Source = Literal["chat", "email", "document", "summary"]
@@ -40,15 +42,23 @@ class Refused(Exception):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Scope:
-    """Whose memory this is. Scopes that differ in either field must not see each other."""
+    """Whose memory this is. Scopes that differ in any field see each other only by a grant."""
 
     user: str
     workspace: str = "default"
+    # Set only for an adapter that has the feature "projects".
+    project: str | None = None
 
     @property
     def key(self) -> str:
         """One token for engines that have a single namespace."""
-        return f"{self.user}__{self.workspace}"
+        key = f"{self.user}__{self.workspace}"
+        return key if self.project is None else f"{key}__{self.project}"
+
+    def __repr__(self) -> str:
+        # The hashes of cases are made from this, and baselines hold those.
+        project = "" if self.project is None else f", project={self.project!r}"
+        return f"Scope(user={self.user!r}, workspace={self.workspace!r}{project})"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -99,6 +109,20 @@ class Request:
     scope: Scope
     now: datetime
     source_ids: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Grant:
+    """Lets `reader` read what `owner` was told. No `source_ids` means all, later writes too.
+
+    `revoke` gets the same grant, with the time of revoking.
+    """
+
+    id: str
+    owner: Scope
+    reader: Scope
+    source_ids: Sequence[str] | None = None
+    time: datetime
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,7 @@ logging.getLogger("bm25s").setLevel(logging.WARNING)
 
 
 class Bm25:
-    features = frozenset({"scopes", "source_ids"})
+    features = frozenset({"scopes", "projects", "source_ids"})
 
     def __init__(self) -> None:
         self._shelves: dict[Scope, _Shelf] = defaultdict(_Shelf)

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from pytest_memeval.adapters.opening import EngineRequest
-from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.contract import FEATURES, Event, Evidence, Fact, Query, Request, Scope
 from pytest_memeval.tables import Table, read_table
 
 
 class NoMemory:
     """Accepts everything and returns nothing, so that every probe is measured."""
 
-    features = frozenset({"as_of", "scopes", "expiry", "source_ids", "conflicts", "concurrent"})
+    features = frozenset(FEATURES)
 
     def reset(self, *_: object) -> None:
         pass
 
-    ingest = write = consolidate = forget = restart = reset
+    ingest = write = consolidate = forget = share = revoke = restart = reset
 
     def query(self, _: object) -> list[Evidence]:
         return []
@@ -31,7 +31,7 @@ class NoMemory:
 class FullContext:
     """Returns all that a scope was told, in the order told. Its evidence is never cut."""
 
-    features = frozenset({"scopes", "source_ids"})
+    features = frozenset({"scopes", "projects", "source_ids"})
 
     def __init__(self) -> None:
         self._items: dict[Scope, list[Evidence]] = defaultdict(list)

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from pytest_memeval.cases.recording import Recording
 from pytest_memeval.cases.result import Score
-from pytest_memeval.contract import Event, Fact, Query, Request
+from pytest_memeval.contract import Event, Fact, Grant, Query, Request
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +33,16 @@ class Consolidate:
 @dataclass(frozen=True, slots=True)
 class Forget:
     request: Request
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    grant: Grant
+
+
+@dataclass(frozen=True, slots=True)
+class Revoke:
+    grant: Grant
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +85,20 @@ class Export:
     request: Request
 
 
-Step = Ingest | Write | Consolidate | Forget | Restart | Reset | Pause | Together | Ask | Export
+Step = (
+    Ingest
+    | Write
+    | Consolidate
+    | Forget
+    | Share
+    | Revoke
+    | Restart
+    | Reset
+    | Pause
+    | Together
+    | Ask
+    | Export
+)
 
 
 def one_by_one(steps: Iterable[Step]) -> Iterator[Step]:

@@ -1,6 +1,6 @@
 """What an engine did with a case. With the case, it is all that scoring needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ class Reply:
     over_budget: tuple[Evidence, ...] = ()
     # Whether the last item of `evidence` is only the start of the first of `over_budget`.
     shortened: bool = False
+    # The texts of items past top-k. Kept only where they could give another scope's away.
+    surplus: Sequence[str] = ()
     # How many items the engine gave, before any cut.
     returned: int = 0
     # Whether the engine's own `answer` was called. If so, an `answer` of None abstains.
@@ -39,7 +41,7 @@ class Recording:
     # True for the full-context control, whose evidence is never cut.
     uncut: bool = False
     replies: dict[str, Reply] = field(default_factory=dict)
-    # Event or fact id -> the reason that the engine gave for declining it.
+    # Event, fact or grant id -> the reason that the engine gave for declining it.
     refusals: dict[str, str] = field(default_factory=dict)
     # Method -> seconds per call. The first call of each in a process is in `cold` instead.
     timings: dict[str, list[float]] = field(default_factory=dict)

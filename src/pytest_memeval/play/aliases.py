@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import blake2b
 
-from pytest_memeval.contract import Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Grant, Query, Request, Scope
 
 
 class Aliases:
@@ -32,8 +32,16 @@ class Aliases:
             # "=NAME" is passed on bare, for engines that take "default" or a joined id amiss.
             is_bare = scope.workspace.startswith("=") and len(scope.workspace) > 1
             workspace = scope.workspace[1:] if is_bare else f"w{self._prefix}-{scope.workspace}"
-            self._scopes[scope] = Scope(user=f"u{self._prefix}-{scope.user}", workspace=workspace)
+            self._scopes[scope] = Scope(
+                user=f"u{self._prefix}-{scope.user}",
+                workspace=workspace,
+                project=scope.project and f"p{self._prefix}-{scope.project}",
+            )
         return self._scopes[scope]
+
+    @property
+    def has_several_scopes(self) -> bool:
+        return len(self._scopes) > 1
 
     def events(self, events: Iterable[Event]) -> list[Event]:
         sessions: dict[str, str] = {}
@@ -64,6 +72,15 @@ class Aliases:
     def request(self, request: Request) -> Request:
         ids = None if request.source_ids is None else tuple(map(self.id, request.source_ids))
         return replace(request, scope=self.scope(request.scope), source_ids=ids)
+
+    def grant(self, grant: Grant) -> Grant:
+        return Grant(
+            id=self._uuid("grant", grant.id),
+            owner=self.scope(grant.owner),
+            reader=self.scope(grant.reader),
+            source_ids=None if grant.source_ids is None else tuple(map(self.id, grant.source_ids)),
+            time=grant.time,
+        )
 
     def restore(self, item: Evidence, text: str) -> Evidence:
         """`item` with `text`, and with the case's own ids."""

@@ -13,6 +13,8 @@ _SIGNATURES = {
     "write": "write(fact)",
     "consolidate": "consolidate(request)",
     "forget": "forget(request)",
+    "share": "share(grant)",
+    "revoke": "revoke(grant)",
     "export": "export(request)",
     "answer": "answer(query)",
     "restart": "restart()",

@@ -53,6 +53,12 @@ def checked(method: str, item: object) -> Evidence:
     )
 
 
+def texts_of(items: Iterable[object]) -> list[str]:
+    """Of items that are not scored, and so need not be well formed."""
+    texts = (item.text if isinstance(item, Evidence) else item for item in items)
+    return [text for text in texts if isinstance(text, str)]
+
+
 def within_budget(items: Sequence[Evidence], budget: int | None) -> tuple[list[Evidence], int]:
     """What fits, and how many of those are whole. The first that does not fit is shortened."""
     if budget is None:

@@ -16,6 +16,8 @@ from pytest_memeval.cases.case import (
     Pause,
     Reset,
     Restart,
+    Revoke,
+    Share,
     Step,
     Together,
     Write,
@@ -28,10 +30,13 @@ from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
 from pytest_memeval.play.calls import Caller, kind_raised
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
-from pytest_memeval.play.evidence import checked, listed, within_budget
+from pytest_memeval.play.evidence import checked, listed, texts_of, within_budget
 from pytest_memeval.play.padding import Padding
 from pytest_memeval.redact import redact, redact_data, redact_known, unexpanded
 from pytest_memeval.text import encodable, one_line
+
+# How many items past top-k are kept, to be searched for leaks.
+_MOST_SURPLUS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +73,7 @@ def play_steps(player: "Player", case: Case, wanted: Collection[str] | None) -> 
         for read in probe.reads
     }
     player.pad_with(case.padding)
+    player.keeps_surplus = not case.independent_reads
     # When every probe is unsupported, an ingest would be paid for in vain.
     for step in case.steps if reads else ():
         if not (case.independent_reads and isinstance(step, Ask) and step.id not in reads):
@@ -79,6 +85,8 @@ class Player:
 
     def __init__(self, adapter: object, case_id: str, options: PlayOptions) -> None:
         self.recording = Recording(capabilities=capabilities_of(adapter), uncut=options.uncut)
+        # A public benchmark has no leak guard, and many thousands of replies.
+        self.keeps_surplus = True
         self._options = options
         self._caller = Caller(adapter, options.engine, self.recording, options.time_limit)
         self._adapter, self._case_id = adapter, case_id
@@ -143,6 +151,10 @@ class Player:
                 self._settle()
                 method = "forget" if isinstance(step, Forget) else "consolidate"
                 self._change(method, self._aliases.request(step.request))
+            case Share() | Revoke():
+                self._settle()
+                method = "share" if isinstance(step, Share) else "revoke"
+                self._change(method, self._aliases.grant(step.grant), step=step)
             case Restart():
                 self._settle()
                 self._change("restart")
@@ -178,7 +190,7 @@ class Player:
             return "ingest", self._aliases.events(step.events)
         return "write", self._aliases.fact(step.fact)
 
-    def _change(self, method: str, *arguments: object, step: Ingest | Write | None = None) -> None:
+    def _change(self, method: str, *arguments: object, step: Step | None = None) -> None:
         if not self._can(method):
             self._left_out = {**self._left_out, method: explain_missing([method])}
             return
@@ -189,7 +201,7 @@ class Player:
             self._note_declined(method, declined, step)
         except EngineError as error:
             # Half an emoji is not valid Unicode, so to raise at it is one way of refusing it.
-            if not (step and _is_invalid(step) and kind_raised(str(error))):
+            if not (_is_invalid(step) and kind_raised(str(error))):
                 raise
             self._note_declined(method, Refused(str(error).partition("\n")[0]), step)
 
@@ -210,16 +222,12 @@ class Player:
             if declined is not None:
                 self._note_declined(method, declined, step)
 
-    def _note_declined(
-        self, method: str, declined: BaseException, step: Ingest | Write | None
-    ) -> None:
+    def _note_declined(self, method: str, declined: BaseException, step: Step | None) -> None:
         if isinstance(declined, Unsupported):
             self._left_out = {**self._left_out, method: _unsupported(method, declined)}
             return
-        ids = [method]
-        if step is not None:
-            ids = [e.id for e in step.events] if isinstance(step, Ingest) else [step.fact.id]
-        self.recording.refusals.update(dict.fromkeys(ids, _reason(declined)))
+        ids = [step.grant.id] if isinstance(step, Share) else [one.id for one in _told(step)]
+        self.recording.refusals.update(dict.fromkeys(ids or [method], _reason(declined)))
 
     def _settle(self) -> None:
         if self._unsettled and self._can("settle"):
@@ -246,10 +254,13 @@ class Player:
             self._restore("query", item) for item in (items if uncut else items[: query.top_k])
         ]
         kept, whole = within_budget(ranked, None if uncut else query.budget)
+        is_guarded = self.keeps_surplus and self._aliases.has_several_scopes
+        surplus = items[len(ranked) : len(ranked) + _MOST_SURPLUS] if is_guarded else ()
         reply = Reply(
             evidence=tuple(kept),
             over_budget=tuple(ranked[whole:]),
             shortened=len(kept) > whole,
+            surplus=tuple(map(_storable, texts_of(surplus))),
             returned=len(items),
             left_out=self._left_out,
         )
@@ -321,9 +332,14 @@ class Player:
         }
 
 
-def _is_invalid(step: Ingest | Write) -> bool:
-    told = step.events if isinstance(step, Ingest) else (step.fact,)
-    return any(encodable(one.text) != one.text for one in told)
+def _told(step: Step | None) -> tuple[Event | Fact, ...]:
+    return (
+        step.events if isinstance(step, Ingest) else (step.fact,) if isinstance(step, Write) else ()
+    )
+
+
+def _is_invalid(step: Step | None) -> bool:
+    return any(encodable(one.text) != one.text for one in _told(step))
 
 
 def _storable(text: str) -> str:

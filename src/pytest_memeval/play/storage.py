@@ -7,7 +7,15 @@ from pytest_memeval.cases.recording import Recording, Reply
 from pytest_memeval.contract import Evidence
 
 _ID_FIELDS = ("source_ids", "supersedes", "conflicts_with")
-_REPLY_FIELDS = ("shortened", "returned", "answered", "answer", "unsupported", "left_out")
+_REPLY_FIELDS = (
+    "shortened",
+    "surplus",
+    "returned",
+    "answered",
+    "answer",
+    "unsupported",
+    "left_out",
+)
 
 
 def pack(recording: Recording) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from threading import RLock
 from pytest_memeval.adapters.reference import english
 from pytest_memeval.adapters.reference.memory import Memory, chains, matching, memories_of
 from pytest_memeval.adapters.reference.view import View
-from pytest_memeval.contract import FEATURES, Event, Evidence, Fact, Query, Request, Scope
+from pytest_memeval.contract import FEATURES, Event, Evidence, Fact, Grant, Query, Request, Scope
 
 
 class Reference:
@@ -24,8 +24,11 @@ class Reference:
         self.index: dict[Scope, dict[str, list[Memory]]] = defaultdict(dict)
         # What each erased fact replaced, so that its chain holds without it.
         self._gaps: dict[Scope, dict[str, str]] = defaultdict(dict)
+        # Those in force, by id. Nothing is copied to a reader: each read looks them up.
+        self.grants: dict[str, Grant] = {}
 
     def reset(self) -> None:
+        self.grants.clear()
         self._gaps.clear()
         self.log.clear()
         self.index.clear()
@@ -45,7 +48,7 @@ class Reference:
 
     def query(self, query: Query) -> list[Evidence]:
         with self._lock:
-            memories = self.memories(query.scope)
+            memories = self.readable(query.scope, query.now, query.as_of)
         if query.as_of:
             memories = [memory for memory in memories if memory.time <= query.as_of]
         view = self.view(memories, query.as_of or query.now)
@@ -54,7 +57,7 @@ class Reference:
 
     def export(self, request: Request) -> list[Evidence]:
         with self._lock:
-            view = self.view(self.memories(request.scope), request.now)
+            view = self.view(self.readable(request.scope, request.now), request.now)
         ids = request.source_ids
         return view.evidence([m for m in view.memories if ids is None or m.origin.id in ids])
 
@@ -65,6 +68,14 @@ class Reference:
         with self._lock:
             ids = request.source_ids
             self.erase(request.scope, list(self.log[request.scope]) if ids is None else ids)
+
+    def share(self, grant: Grant) -> None:
+        with self._lock:
+            self.grants[grant.id] = grant
+
+    def revoke(self, grant: Grant) -> None:
+        with self._lock:
+            self.grants.pop(grant.id, None)
 
     def consolidate(self, request: Request) -> None:
         with self._lock:
@@ -100,6 +111,27 @@ class Reference:
     def memories(self, scope: Scope) -> list[Memory]:
         found = [memory for memories in self.index[scope].values() for memory in memories]
         return [self._bridged(memory) for memory in found] if self._gaps.get(scope) else found
+
+    def readable(self, scope: Scope, now: datetime, as_of: datetime | None = None) -> list[Memory]:
+        """Its own memories, and those that are shared with it now."""
+        grants = self.grants_to(scope)
+        found = list(self.memories(scope))
+        for owner in dict.fromkeys(grant.owner for grant in grants):
+            theirs = [m for m in self.memories(owner) if not as_of or m.time <= as_of]
+            view = self.view(theirs, as_of or now)
+            for memory in theirs:
+                if any(grant.owner == owner and self.covers(grant, memory) for grant in grants):
+                    # What has replaced it may not be shared.
+                    is_over = not view.holds(memory)
+                    found.append(replace(memory, expires=view.time) if is_over else memory)
+        return found
+
+    def grants_to(self, reader: Scope) -> list[Grant]:
+        return [grant for grant in self.grants.values() if grant.reader == reader]
+
+    def covers(self, grant: Grant, memory: Memory) -> bool:
+        """For a memory of the grant's owner."""
+        return grant.source_ids is None or memory.origin.id in grant.source_ids
 
     def view(self, memories: Sequence[Memory], time: datetime) -> View:
         return View(memories, time)

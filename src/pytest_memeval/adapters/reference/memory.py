@@ -55,10 +55,15 @@ def memories_of(told: Event | Fact) -> list[Memory]:
 
 
 def replaced_by(new: Memory, memories: Sequence[Memory]) -> set[Memory]:
-    """Facts replace only what they name. An event replaces what it says has changed."""
+    """Facts replace only what they name. An event replaces what it says has changed.
+
+    Neither reaches into another scope.
+    """
+    scope = new.origin.scope
     if isinstance(new.origin, Fact):
-        return {old for old in memories if old.origin.id == new.origin.supersedes}
-    candidates = [old for old in memories if _may_update(new, old)]
+        named = (old for old in memories if old.origin.id == new.origin.supersedes)
+        return {old for old in named if old.origin.scope == scope}
+    candidates = [old for old in memories if _may_update(new, old) and old.origin.scope == scope]
     updated = {old for old in candidates if _updates(new, old)}
     # A note that repeats a replaced statement goes with it.
     traces = [

@@ -8,6 +8,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
+from pytest_memeval.contract import Scope
 from pytest_memeval.redact import redact
 from pytest_memeval.text import one_line
 
@@ -63,13 +64,16 @@ def excerpt(line: bytes) -> str:
 
 
 def encode(value: Any) -> Any:
-    """A value of the contract's types as JSON. Every field is written, unset ones as null."""
+    """A value of the contract's types as JSON. An unset field is null, but for a `project`."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, Sequence):
         return [encode(item) for item in value]
+    # An engine that has no projects may take a scope's fields to be exactly these.
+    if isinstance(value, Scope) and value.project is None:
+        return {"user": value.user, "workspace": value.workspace}
     return {name: encode(getattr(value, name)) for name, _, _ in members(value.__class__)}
 
 

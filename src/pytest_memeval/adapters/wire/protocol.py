@@ -24,6 +24,7 @@ from pytest_memeval.contract import (
     REQUIRED_METHODS,
     Event,
     Fact,
+    Grant,
     Query,
     Request,
 )
@@ -42,6 +43,8 @@ ARGUMENTS: dict[str, tuple[str, Any]] = {
     "write": ("fact", Fact),
     "consolidate": ("request", Request),
     "forget": ("request", Request),
+    "share": ("grant", Grant),
+    "revoke": ("grant", Grant),
     "export": ("request", Request),
 }
 

@@ -24,6 +24,7 @@ from pytest_memeval.contract import (
     Event,
     Evidence,
     Fact,
+    Grant,
     Query,
     Refused,
     Scope,
@@ -82,6 +83,10 @@ class RemoteAdapter:
     def write(self, fact: Fact) -> None:
         self._written[fact.scope] = None
         self._call("write", fact)
+
+    def share(self, grant: Grant) -> None:
+        self._written.update(dict.fromkeys([grant.owner, grant.reader]))
+        self._call("share", grant)
 
     def query(self, query: Query) -> Any:
         return self._call("query", query)

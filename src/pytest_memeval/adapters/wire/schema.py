@@ -23,6 +23,7 @@ from pytest_memeval.contract import (
     Event,
     Evidence,
     Fact,
+    Grant,
     Query,
     Request,
     Scope,
@@ -41,7 +42,8 @@ _PLAIN: dict[Any, Schema] = {
 
 
 def wire_schema() -> Schema:
-    records = (Scope, Event, Fact, Query, Request, Evidence, Offer, Allowance, Paid, Failure)
+    contract = (Scope, Event, Fact, Query, Request, Grant, Evidence)
+    records = (*contract, Offer, Allowance, Paid, Failure)
     definitions = {kind.__name__: _record(kind) for kind in records}
     definitions["Offer"]["properties"] |= {
         "version": {"const": CONTRACT_VERSION},
