@@ -13,12 +13,12 @@ def test_shuffled(repo, seed):
 
 
 @pytest.mark.parametrize("workers", [0, pytest.param(2, marks=pytest.mark.slow)])
-def test_a_rerun_plays_the_case_again_and_counts_once(repo, monkeypatch, workers):
+def test_a_rerun_plays_the_case_again_and_the_first_try_counts(repo, monkeypatch, workers):
     monkeypatch.setenv("FAULT", "flickers")
     result = repo.tiny("-m", "decay", "--reruns=1", f"-n{workers}")
     assert (result.ret, result.parseoutcomes()["rerun"]) == (0, 1)
     assert repo.plays() == {"My dentist is Quillon.": 2}
-    assert list(repo.outcomes().values()) == ["passed", "passed"]
+    assert list(repo.outcomes().values()) == ["failed", "passed"]
 
 
 def test_a_probe_that_fails_every_rerun_counts_once(repo):

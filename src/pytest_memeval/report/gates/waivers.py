@@ -102,7 +102,7 @@ class Waivers:
             if self._expired(waiver):
                 yield "waiver_expired", f"{start} expired after {waiver.until}. It excuses nothing."
                 continue
-            yield from _unmatched(waiver, [*results, *unplayed])
+            yield from _unmatched_warnings(waiver, [*results, *unplayed])
             covered = [result for result in results if _covers(waiver, result)]
             outcomes = {result.outcome for result in covered if not result.skipped}
             if left := sorted(
@@ -124,7 +124,9 @@ class Waivers:
                 )
 
 
-def _unmatched(waiver: Waiver, probes: Sequence[ProbeIdentity]) -> Iterator[tuple[str, str]]:
+def _unmatched_warnings(
+    waiver: Waiver, probes: Sequence[ProbeIdentity]
+) -> Iterator[tuple[str, str]]:
     for pattern in waiver.match:
         alone = waiver.model_copy(update={"match": [pattern]})
         if not any(_covers(alone, probe) for probe in probes):
