@@ -97,6 +97,8 @@ class Player:
         self._unsettled = False
         # An uncut engine returns the same thousands of items for every question.
         self._restored: dict[int, tuple[object, Evidence]] = {}
+        # Any other returns the same texts again and again, each time as a new string.
+        self._texts: dict[str, str] = {}
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -288,7 +290,8 @@ class Player:
         if known := self._restored.get(id(item)):
             return known[1]
         evidence = checked(method, item)
-        evidence = self._aliases.restore(evidence, _storable(evidence.text))
+        text = _storable(evidence.text)
+        evidence = self._aliases.restore(evidence, self._texts.setdefault(text, text))
         # Only when nothing in it can change. Holding the item keeps its id from being reused.
         if isinstance(item, Evidence) and all(
             isinstance(ids, tuple)

@@ -1,5 +1,7 @@
-"""A recording's replies as plain JSON, and back."""
+"""A recording's replies in the shape of their JSON, and back."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -18,15 +20,25 @@ _REPLY_FIELDS = (
 )
 
 
+@dataclass(frozen=True)
+class PackedItems:
+    """Packed only as they are read, since a large case has hundreds of thousands."""
+
+    items: list[Evidence]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(_pack_item, self.items)
+
+
 def pack(recording: Recording) -> dict[str, Any]:
     """Each distinct item of evidence is stored once, and replies refer to it by place."""
-    items: list[dict[str, Any]] = []
+    items: list[Evidence] = []
     places: dict[int, int] = {}
 
     def place(item: Evidence) -> int:
         if id(item) not in places:
             places[id(item)] = len(items)
-            items.append(_pack_item(item))
+            items.append(item)
         return places[id(item)]
 
     replies = {
@@ -46,7 +58,7 @@ def pack(recording: Recording) -> dict[str, Any]:
         "uncut": recording.uncut,
         "refusals": recording.refusals,
         "error": recording.error,
-        "items": items,
+        "items": PackedItems(items),
         "replies": replies,
     }
 

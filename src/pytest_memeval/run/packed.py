@@ -7,7 +7,7 @@ import base64
 import gzip
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from pydantic_core import to_json
@@ -27,9 +27,22 @@ def pack_case(case: CaseResult) -> str:
         for place, result in enumerate(case.results):
             file.write((b"," if place else b"") + result.model_dump_json().encode() + b"\n")
         file.write(_BEFORE_RECORDING + b"\n")
-        file.write(to_json(case.recording, inf_nan_mode="null"))
+        file.writelines(_recording_pieces(case.recording))
         file.write(b"}")
     return base64.b64encode(packed.getvalue()).decode()
+
+
+def _recording_pieces(recording: dict[str, Any] | None) -> Iterator[bytes]:
+    if recording is None:
+        yield b"null"
+        return
+    rest = {name: value for name, value in recording.items() if name != "items"}
+    yield to_json(rest)[:-1] + b',"items":['
+    items, gap = iter(recording["items"]), b""
+    while batch := list(islice(items, 1000)):
+        yield gap + to_json(batch, inf_nan_mode="null")[1:-1]
+        gap = b","
+    yield b"]}"
 
 
 def json_pieces(packed: str) -> Iterator[bytes]:
