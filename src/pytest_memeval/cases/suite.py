@@ -9,6 +9,8 @@ from pytest_memeval.cases.case import Case, ProbeRef
 
 TIERS = ("smoke", "mini", "full", "stress")
 SPLITS = ("dev", "validation", "held_out")
+# In a suite's details: the names of the models that labelled its data, if any did.
+LABELLED_BY = "labelled_by"
 
 # A missed `benchmark` question is a measurement. A missed `lifecycle` probe is a failure.
 SuiteKind = Literal["lifecycle", "benchmark"]

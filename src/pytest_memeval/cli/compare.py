@@ -47,6 +47,11 @@ def run(arguments: Namespace) -> int:
     blocks: list[Block] = [
         *changes(comparisons, everything=arguments.all),
         Heading(""),
+        *(
+            Note(f"warning {w.code}", w.message)
+            for w in after.warnings
+            if w.code == "model_labelled"
+        ),
         *faults,
         Note("verdict", "FAILED" if faults else verdict),
     ]

@@ -15,6 +15,7 @@ COMMANDS = {
     "init": "write a conftest.py and settings to start from",
     "list": "show the suites and the engines",
     "fetch": "download a public benchmark",
+    "construct": "make a suite from your own chat log or transcript",
     "runs": "list the stored runs, or show one",
     "table": "put the engines of several reports in one table",
     "report": "render reports as one HTML page",

@@ -22,9 +22,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def settings_of(arguments: argparse.Namespace) -> tuple[Path, Settings]:
+def settings_of(arguments: argparse.Namespace, **options: Any) -> tuple[Path, Settings]:
     """The project's root, which is the nearest folder with settings or runs, and its settings."""
-    options: dict[str, Any] = {}
     for assignment in arguments.set:
         assign(options, assignment)
     if arguments.max_cost is not None:

@@ -13,7 +13,7 @@ from pytest_memeval.files import cache_folder
 from pytest_memeval.models.access import access_of, address_of
 from pytest_memeval.models.bill import Bill
 from pytest_memeval.models.cache import Cache, cache_key
-from pytest_memeval.models.endpoint import Endpoint, ModelError, on_wasted
+from pytest_memeval.models.endpoint import BadReply, Endpoint, ModelError, on_wasted
 from pytest_memeval.models.meter import Meter, Use
 from pytest_memeval.models.prices import cost_of, require_price
 from pytest_memeval.models.reasoning import without_reasoning
@@ -196,7 +196,7 @@ class Model:
             try:
                 value = parse(text)
             except ValueError as error:
-                raise ModelError(f"gave a reply that cannot be read: {error}") from None
+                raise BadReply(f"gave a reply that cannot be read: {error}") from None
             self._keep(key, {"version": 2, "text": text})
             return value
 
@@ -277,7 +277,8 @@ class Model:
         try:
             yield
         except ModelError as error:
-            raise ModelError(f"The {self._role} model {self.settings.model!r} {error}") from None
+            kind = BadReply if isinstance(error, BadReply) else ModelError
+            raise kind(f"The {self._role} model {self.settings.model!r} {error}") from None
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

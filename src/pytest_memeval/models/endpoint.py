@@ -40,6 +40,10 @@ class ModelError(Exception):
     """A call failed, or its reply cannot be used. That is an error, and never a score."""
 
 
+class BadReply(ModelError):
+    """The server works, but this request or its reply is of no use. Others may still succeed."""
+
+
 class Endpoint:
     def __init__(self, model: ModelSettings) -> None:
         self._model = model
@@ -75,7 +79,7 @@ class Endpoint:
             status = error.status_code
             said = quoted(_message(error_in(error.body) or error.body))
             why = f"answered HTTP {status}: {said} {_advice(status, said)}".rstrip()
-            raise (ModelError(why) if status in _BAD_REQUEST else self._failed(why)) from None
+            raise (BadReply(why) if status in _BAD_REQUEST else self._failed(why)) from None
         except openai.APITimeoutError:
             why = f"gave no reply within {self._model.timeout:g} s. Check base_url and timeout."
             raise self._failed(why) from None

@@ -4,7 +4,7 @@ import json
 from math import isfinite
 from typing import Any
 
-from pytest_memeval.models.endpoint import ModelError, quoted
+from pytest_memeval.models.endpoint import BadReply, ModelError, quoted
 from pytest_memeval.models.reasoning import without_reasoning
 from pytest_memeval.redact import redact_known
 from pytest_memeval.text import encodable
@@ -22,14 +22,14 @@ def text_of(reply: dict[str, Any], prompt: str = "") -> str:
     except (LookupError, TypeError, AttributeError):
         raise ModelError(f"sent JSON that holds no message: {quoted(json.dumps(reply))}") from None
     if finish in ("length", "model_length", "max_tokens", "MAX_TOKENS"):
-        raise ModelError("was cut off before the end of its reply. Raise its max_output_tokens.")
+        raise BadReply("was cut off before the end of its reply. Raise its max_output_tokens.")
     if refusal or finish in ("content_filter", "refusal"):
-        raise ModelError(f"refused to reply: {quoted(refusal or finish)}")
+        raise BadReply(f"refused to reply: {quoted(refusal or finish)}")
     if finish == "abort":
         raise ModelError("failed in the middle of its reply.")
     text = without_reasoning(content, prompt) if isinstance(content, str) else ""
     if not text:
-        raise ModelError("sent an empty reply, or only its reasoning.")
+        raise BadReply("sent an empty reply, or only its reasoning.")
     return redact_known(encodable(text))
 
 

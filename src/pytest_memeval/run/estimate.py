@@ -48,6 +48,11 @@ def check_cost(
         unused = jobs and all(job.suite.kind == "benchmark" for job in jobs)
         idle = unused and settings.answer.mode == "none" and judge_model(settings.judge)
         return _IDLE_JUDGE if idle else None
+    return check_rows(settings, rows, folder, remedy)
+
+
+def check_rows(settings: Settings, rows: Sequence[Row], folder: Path, remedy: str) -> str:
+    """The same for any calls."""
     for row in rows:
         if settings.replay != "only":
             access_of(row.model)

@@ -32,6 +32,9 @@ def load_settings(
     path, values = _read_file(root)
     written = with_absolute_paths(_top_keys(values, str(path)), root)
     options = options or {}
+    if "labels" not in options:
+        # Only `memeval construct` reads this table, so nothing else needs its variables.
+        written.pop("labels", None)
     idle = _idle_engine_tables(written, options, engine_tables)
     offline = str(options.get("replay", written.get("replay"))).strip().lower() == "only"
     values = expanded(written, str(path), idle, offline=offline)
@@ -169,7 +172,11 @@ def _idle_engine_tables(
 
 def _nested_only(options: Mapping[str, Any]) -> dict[str, Any]:
     # A table may be complete only once --memeval-set has added to it.
-    return {key: options[key] for key in ("answer", "judge", "models", "gateway") if key in options}
+    return {
+        key: options[key]
+        for key in ("answer", "judge", "labels", "models", "gateway")
+        if key in options
+    }
 
 
 def _places(path: Path, options: Mapping[str, Any]) -> str:

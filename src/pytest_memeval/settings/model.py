@@ -11,6 +11,7 @@ from pytest_memeval.settings.models import (
     DEFAULT_MAX_COST,
     AnswerSettings,
     JudgeSettings,
+    LabelsSettings,
     ModelsSettings,
 )
 from pytest_memeval.settings.variables import Place, as_written, is_private
@@ -84,6 +85,8 @@ class Settings(Table):
     answer: AnswerSettings = Field(default_factory=AnswerSettings)
     judge: JudgeSettings = Field(default_factory=JudgeSettings)
     models: ModelsSettings = Field(default_factory=ModelsSettings)
+    # No run uses it, so it is in no report or checkpoint.
+    labels: LabelsSettings = Field(default_factory=LabelsSettings, exclude=True)
     gateway: GatewaySettings = Field(default_factory=GatewaySettings)
 
     # Where the file has a `${VAR}` -> its text there.

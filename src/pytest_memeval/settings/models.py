@@ -1,4 +1,4 @@
-"""The settings tables [answer], [judge] and [models]. Every run imports this, so it is light."""
+"""The settings tables [answer], [judge], [labels] and [models]. Light: every run imports it."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -140,6 +140,15 @@ class JudgeSettings(Table):
         if self.enabled and self.mode == "llm" and self.model is None:
             raise ValueError('mode "llm" needs the table [judge.model], with the key model')
         return self
+
+
+class LabelsSettings(Table):
+    """The models of `memeval construct`."""
+
+    # Default: the judge's, or else the reader's.
+    model: ModelSettings | None = None
+    # Default: the same model.
+    reviewer: ModelSettings | None = None
 
 
 class Price(Table):

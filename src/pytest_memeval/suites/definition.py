@@ -8,6 +8,7 @@ from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.scoring.answers.wanted import GoldAnswer
 from pytest_memeval.settings.models import AnswerSettings
 from pytest_memeval.suites.playing import Playing
+from pytest_memeval.suites.shared.labelled import Layout
 from pytest_memeval.suites.shared.sources import DataSet
 
 
@@ -30,6 +31,8 @@ class Definition:
     example: Callable[[str], GoldAnswer] | None = None
     # An answered question as the benchmark's own judge takes it, for `memeval export`.
     hypothesis: Callable[[Result], Mapping[str, object]] | None = None
+    # How `memeval construct` writes a labelled log as this suite's data.
+    layout: Layout | None = None
 
     def answering_departures(self, answer: AnswerSettings) -> tuple[str, ...]:
         if self.reader_departures is None or answer.mode == "none":

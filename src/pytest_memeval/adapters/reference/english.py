@@ -26,7 +26,7 @@ _SMALL_WORDS = _words(
     uses using city town company firm place person people village feel think recall went go goes
     anyone listed out being places"""
 )
-_OTHER_SMALL_WORDS = _words("где моя наша у меня 我的 的老 家在 在哪 哪里")
+_OTHER_SMALL_WORDS = _words("где моя наша у меня 我的 的老 家在 在哪 哪里 是多 多少")
 _SYNONYMS = {"moved": "live", "relocated": "live", "employer": "work", "employed": "work"}
 _KIN = _words(
     """sister brother cousin aunt uncle niece nephew grandmother godfather mother father
@@ -39,7 +39,7 @@ _FIRST_PERSON = re.compile(r"\b(i|my|me|mine)\b")
 _NEGATION = re.compile(r"n['’]t\b|\b(not|no|never|cannot|stopped)\b")
 _CHANGE = re.compile(
     r"\b(now|no longer|any ?more|instead|correction|actually|changed|switched|moved|relocated"
-    r"|stopped|new)\b"
+    r"|stopped|new)\b|更正"
 )
 _DURATION = re.compile(r"\bfor (?:the next |only )?(\w+) (minute|hour|day|week|month|year)s?\b")
 _DEADLINE = re.compile(r"\buntil (\d{1,2} \w+ \d{4})")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_memeval.cases.result import Result
+from pytest_memeval.cases.suite import LABELLED_BY
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope.report import Interval
 from pytest_memeval.report.statistics.comparability import Where, why_incomparable, within
@@ -123,6 +124,8 @@ def _reasons(yardstick: _Figure, figure: _Figure, column: Column) -> list[str]:
 
 
 def _caveats(figure: _Figure, column: Column) -> Iterator[str]:
+    if models := figure.played.suite.details.get(LABELLED_BY):
+        yield f"The data is model-labelled, by {' and '.join(models)}."
     if figure.played.not_run:
         yield "The run ended early. Probes that it did not reach are left out."
     if any(result.outcome == "errored" for result in figure.results):

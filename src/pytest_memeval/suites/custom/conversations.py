@@ -9,6 +9,7 @@ from pytest_memeval.suites.custom.questions import check_version, questions_of
 from pytest_memeval.suites.logs.reader import sessions_in
 from pytest_memeval.suites.shared.fields import Fields, refuse_repeats
 from pytest_memeval.suites.shared.history import History, Message, Session
+from pytest_memeval.suites.shared.labelled import LABELS_KEY
 from pytest_memeval.suites.shared.oddities import Oddities
 from pytest_memeval.suites.shared.records import Span
 from pytest_memeval.suites.shared.turns import TEXT_KEYS, role_of, text_of
@@ -29,16 +30,21 @@ def named(value: object, path: Path, number: int, span: Span) -> tuple[str, Fiel
     """A conversation's id, and its record."""
     record = Fields(value, f"{path}: record {number}")
     check_version(record)
-    record.refuse_unknown(_CONVERSATION_KEYS)
+    record.refuse_unknown((*_CONVERSATION_KEYS, LABELS_KEY))
     unnamed = span.key or (f"c{number}" if record.has("messages") else "")
     name = unnamed if unnamed and not record.has("id") else record.filled("id")
     return name, record.named(name)
 
 
-def history_of(record: Fields, oddities: Oddities) -> History:
+def sessions_of(record: Fields, oddities: Oddities) -> list[Session]:
     sessions = list(_sessions(record, oddities))
     refuse_repeats((session.id for session in sessions), record.where, "session")
     refuse_repeats((turn.id for one in sessions for turn in one.messages), record.where, "turn")
+    return sessions
+
+
+def history_of(record: Fields, oddities: Oddities) -> History:
+    sessions = sessions_of(record, oddities)
     if not record.has("questions"):
         raise record.error(
             "the field 'questions' is missing. Add it, or have `memeval construct` write some."

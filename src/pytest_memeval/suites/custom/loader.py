@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_memeval.cases.case import ProbeRef
-from pytest_memeval.cases.suite import Suite, SuiteRequest
+from pytest_memeval.cases.suite import LABELLED_BY, Suite, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.suites.custom import conversations
 from pytest_memeval.suites.custom.conversations import history_of, named
@@ -25,6 +25,7 @@ from pytest_memeval.suites.shared.cases import Protocol
 from pytest_memeval.suites.shared.fields import Fields, plain_id, refuse_repeats
 from pytest_memeval.suites.shared.history import Entry, History, Question
 from pytest_memeval.suites.shared.index import Index, indexed
+from pytest_memeval.suites.shared.labelled import labellers_in, labelling_warnings
 from pytest_memeval.suites.shared.oddities import Oddities, warnings_of
 from pytest_memeval.suites.shared.records import RecordFile, Span, read_record
 from pytest_memeval.suites.shared.tiers import locate
@@ -35,7 +36,7 @@ _MARKS = (*conversations.MARKS, *reader.MARKS)
 def load(request: SuiteRequest) -> Suite:
     options = read_options(Options, request, {})
     data = locate(request, "custom", "custom.jsonl", {})
-    paths = _data_files(data.path)
+    paths = data_files(data.path)
     files = list(dict.fromkeys([*paths, *filter(None, map(questions_beside, paths))]))
     index = indexed("custom", files, partial(_build_index, paths, files))
     entries = [_entry(files, row) for row in index["rows"]]
@@ -48,17 +49,19 @@ def load(request: SuiteRequest) -> Suite:
         budget=request.budget,
         whole_sessions=whole_sessions,
     )
+    labellers = list(dict.fromkeys(n for row in index["rows"] for n in row.get("labellers", ())))
     benchmark = Benchmark(
         data=data,
         entries=entries,
         options=options,
         protocol=protocol,
-        warnings=warnings_of(index["oddities"]),
+        warnings=warnings_of(index["oddities"]) | labelling_warnings(labellers),
+        details={LABELLED_BY: labellers} if labellers else {},
     )
     return assemble(request, benchmark)
 
 
-def _data_files(path: Path) -> list[Path]:
+def data_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     lines, others = (
@@ -75,10 +78,10 @@ def _data_files(path: Path) -> list[Path]:
 
 def _only_asks(path: Path) -> bool:
     """Whether it is the questions of a log. Conversations may be kept under such a name too."""
-    return path.name.endswith(QUESTION_FILES) and _kind(path) == "questions"
+    return path.name.endswith(QUESTION_FILES) and kind_of(path) == "questions"
 
 
-def _kind(path: Path) -> str:
+def kind_of(path: Path) -> str:
     first, _ = next(iter(RecordFile(path, _MARKS, arrays=True)))
     keys = first.keys() if isinstance(first, dict) else set()
     if "sessions" in keys or keys >= {"messages", "questions"}:
@@ -93,7 +96,7 @@ def _build_index(paths: Sequence[Path], files: Sequence[Path]) -> Index:
     oddities: Oddities = Counter()
     logs: dict[Path, list[Path]] = defaultdict(list)
     for path in paths:
-        if (kind := _kind(path)) == "conversations":
+        if (kind := kind_of(path)) == "conversations":
             rows += _conversation_rows(path, files.index(path), oddities)
         elif kind == "questions":
             raise InputError(
@@ -117,6 +120,7 @@ def _conversation_rows(path: Path, file: int, oddities: Oddities) -> Iterator[di
         name, record = named(value, path, number, span)
         history = history_of(record, oddities)
         place = {"file": file, "number": number, "span": astuple(span)}
+        place["labellers"] = labellers_in(record)
         yield _row(name, history.digest(), history.questions, record.children("questions")) | place
 
 

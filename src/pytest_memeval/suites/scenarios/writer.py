@@ -1,4 +1,4 @@
-"""Writing concrete steps and one probe as a scenario file."""
+"""Writing concrete steps and their probes as a scenario file."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -40,11 +40,20 @@ def scenario_text(id: str, steps: Sequence[Step], probe: Probe, *, diagnose: boo
         "axis": probe.ref.axis,
         "tracks": probe.ref.track,
         "diagnose": None if diagnose else False,
-        "steps": list(_Steps(steps, probe, probe.expect)),
+        "steps": steps_as_keys(steps, [probe]),
     }
-    return yaml.dump(
-        _given(scenario), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30
-    )
+    return as_yaml(_given(scenario))
+
+
+def steps_as_keys(
+    steps: Sequence[Step], probes: Sequence[Probe], *, limits: bool = True
+) -> list[Keys]:
+    """Without `limits`, questions take the run's top-k and budget."""
+    return list(_Steps(steps, probes, limits))
+
+
+def as_yaml(keys: Keys) -> str:
+    return yaml.dump(keys, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
 
 
 def beyond_implied(steps: Sequence[Step], probe: Probe) -> tuple[list[str], list[str]]:
@@ -59,12 +68,12 @@ def beyond_implied(steps: Sequence[Step], probe: Probe) -> tuple[list[str], list
 class _Steps:
     """Each step gives its own time, so that one can be deleted without moving the others."""
 
-    def __init__(self, steps: Sequence[Step], probe: Probe, checks: Checks) -> None:
-        self._steps, self._probe, self._checks = steps, probe, checks
-        self._needs, self._rests_on = beyond_implied(steps, probe)
+    def __init__(self, steps: Sequence[Step], probes: Sequence[Probe], limits: bool) -> None:
+        self._steps, self._probes, self._limits = steps, probes, limits
+        self._beyond = {probe.ref.id: beyond_implied(steps, probe) for probe in probes}
         told = [one for step in steps for one in told_in(step)]
         named = {id for id, count in Counter(one.id for one in told).items() if count > 1}
-        named.update(self._rests_on)
+        named.update(id for _, rests_on in self._beyond.values() for id in rests_on)
         named.update(one.supersedes for one in told if isinstance(one, Fact) and one.supersedes)
         for step in steps:
             named.update(step.request.source_ids or () if isinstance(step, Forget) else ())
@@ -105,8 +114,8 @@ class _Steps:
                     "ask": query.text,
                     **_when(query.now, query.scope),
                     "as_of": query.as_of,
-                    "top_k": query.top_k,
-                    "budget": query.budget or 0,
+                    "top_k": query.top_k if self._limits else None,
+                    "budget": (query.budget or 0) if self._limits else None,
                     "expect": self._expects(step.id),
                 }
             case Export():
@@ -140,24 +149,35 @@ class _Steps:
         }
 
     def _expects(self, read: str) -> Keys | list[Keys] | None:
-        expects = [self._expect(check) for check in self._checks.each if check.read == read]
+        expects = [
+            self._expect(probe, check)
+            for probe in self._probes
+            for check in _checks(probe)
+            if check.read == read
+        ]
         return expects[0] if len(expects) == 1 else expects or None
 
-    def _expect(self, check: Check) -> Keys:
-        keys: Keys = {"probe": self._probe.ref.id}
+    def _expect(self, probe: Probe, check: Check) -> Keys:
+        keys: Keys = {"probe": probe.ref.id}
         for field in fields(check):
             value = getattr(check, field.name)
             if field.name != "read" and value != field.default:
                 keys[field.name] = _Row(value) if isinstance(value, tuple) else value
         # An expectation may only name statements that came before it.
-        if check is [c for c in self._checks.each if c.read == self._last_read()][-1]:
-            keys["needs"] = _Row(self._needs) or None
-            keys["rests_on"] = _Row(self._ids[id] for id in self._rests_on) or None
+        if check is [c for c in _checks(probe) if c.read == self._last_read(probe)][-1]:
+            needs, rests_on = self._beyond[probe.ref.id]
+            keys["needs"] = _Row(needs) or None
+            keys["rests_on"] = _Row(self._ids[id] for id in rests_on) or None
         return _given(keys)
 
-    def _last_read(self) -> str:
+    def _last_read(self, probe: Probe) -> str:
         reads = (step.id for step in reversed(self._steps) if isinstance(step, Ask | Export))
-        return next(id for id in reads if id in self._probe.reads)
+        return next(id for id in reads if id in probe.reads)
+
+
+def _checks(probe: Probe) -> Sequence[Check]:
+    assert isinstance(probe.expect, Checks)
+    return probe.expect.each
 
 
 def _numbered(prefix: str, names: Sequence[str]) -> dict[str, str]:

@@ -90,6 +90,7 @@ def _events(segment: Segment) -> Iterator[Event]:
             time=segment.start + place * seconds,
             scope=SCOPE,
             session=segment.id,
+            role=line.role,
             speaker=line.speaker,
         )
 
@@ -99,6 +100,7 @@ def _digest(segments: Sequence[Segment]) -> str:
     for segment in segments:
         parts = [segment.id, segment.start.isoformat(), segment.end.isoformat()]
         parts += [f"{line.speaker or ''}\1{line.text}" for line in segment.lines]
+        parts += [f"{n} {line.role}" for n, line in enumerate(segment.lines) if line.role != "user"]
         for anchor in segment.anchors:
             parts += [anchor.id, anchor.evidence_id, anchor.statement, *anchor.observations]
             for task in (anchor.initial, anchor.followup):

@@ -9,6 +9,7 @@ from pytest_memeval.errors import InputError
 from pytest_memeval.suites.streammembench.files import DayFiles
 from pytest_memeval.suites.streammembench.records import (
     AnchorRecord,
+    Observation,
     SegmentFile,
     SegmentRecord,
     StreamSegment,
@@ -41,12 +42,13 @@ def _read_day(day: DayFiles) -> list[Segment]:
     for record, start, end in _timed(day.segments, records):
         name = f"day{day.number}-seg{record.segment_id}"
         numbered = enumerate(anchors.get(record.segment_id, ()), 1)
+        first, last = record.calendar_range or (midnight + start, midnight + end)
         segments.append(
             Segment(
                 id=name,
                 day=f"DAY{day.number}",
-                start=midnight + start,
-                end=midnight + end,
+                start=first,
+                end=last,
                 lines=_lines(record.stream_segment),
                 anchors=tuple(_anchor(f"{name}-{number}", one) for number, one in numbered),
             )
@@ -113,15 +115,17 @@ def _time_range(path: Path, record: SegmentRecord) -> tuple[timedelta, timedelta
 
 
 def _lines(content: StreamSegment) -> tuple[Line, ...]:
-    observed = [(one.text, one.source or "") for one in content.observations]
-    observed = observed or [(text, "") for text in (content.text or "").splitlines()]
-    return tuple(_line(text.strip(), source) for text, source in observed if text.strip())
+    observed = content.observations or [
+        Observation(text=text) for text in (content.text or "").splitlines()
+    ]
+    return tuple(_line(one) for one in observed if one.text.strip())
 
 
-def _line(text: str, source: str) -> Line:
+def _line(observed: Observation) -> Line:
+    text, source = observed.text.strip(), observed.source or ""
     if source.strip().lower().startswith("dialog") and (spoken := _SPOKEN.fullmatch(text)):
-        return Line(text=spoken[2], speaker=spoken[1])
-    return Line(text=text)
+        return Line(text=spoken[2], speaker=spoken[1], role=observed.chat_role)
+    return Line(text=text, role=observed.chat_role)
 
 
 def _anchor(probe_id: str, record: AnchorRecord) -> Anchor:

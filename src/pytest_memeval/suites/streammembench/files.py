@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_memeval.errors import InputError
 
-_DAY_FILE = re.compile(r"day[ _-]?(\d{1,3})(\.clean)?\.json", re.IGNORECASE)
+_DAY_FILE = re.compile(r"day[ _-]?(\d{1,5})(\.clean)?\.json", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

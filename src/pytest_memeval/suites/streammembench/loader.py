@@ -5,10 +5,12 @@ from collections import Counter
 from hashlib import sha256
 from pathlib import Path
 
-from pytest_memeval.cases.suite import CaseRef, Suite, SuiteRequest
+from pytest_memeval.cases.suite import LABELLED_BY, CaseRef, Suite, SuiteRequest
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import builtin_suites_folder
+from pytest_memeval.suites.shared.labelled import labelling_warnings
 from pytest_memeval.suites.streammembench.cases import Participant
+from pytest_memeval.suites.streammembench.constructed import labellers_of
 from pytest_memeval.suites.streammembench.days import read_stream
 from pytest_memeval.suites.streammembench.files import Release, find_releases, list_release
 from pytest_memeval.suites.streammembench.options import TABLE, Options, read_options
@@ -25,8 +27,9 @@ _CREDIT = "StreamMemBench (Liu et al., arXiv 2606.14571), built on EgoLife. Cite
 _DEPARTURES = (
     "The metrics follow descriptions and ports of StreamMemBench, not its own code.",
     "The prompts for the reader and the simulated user are ours.",
-    "The stream has no calendar dates, so DAY1 is played as 2024-01-01.",
 )
+_UNDATED = "The stream has no calendar dates, so DAY1 is played as 2024-01-01."
+_OWN = "The data was made from a user's own log, and is not the benchmark's."
 _UNVERIFIED = (
     "The StreamMemBench loader was written from descriptions of the layout and has not met the "
     "real release. Its scores are no exact reproduction of the paper's."
@@ -47,16 +50,17 @@ def load(request: SuiteRequest) -> Suite:
     tier = _tier(request)
     bundled = request.data is None
     path = request.data or builtin_suites_folder() / NAME
-    releases = _choose(path, options.language, several=bundled)
+    releases, labellers = _choose(path, options.language, several=bundled)
     if not bundled:
         releases = {language: _cut(release, tier) for language, release in releases.items()}
     cases, counts = _read(releases, options)
     if not cases:
         raise InputError(f"{path}: holds no evidence anchors. Get the whole release.")
-    warnings = {"loader_unverified": _UNVERIFIED}
+    warnings = labelling_warnings(labellers) or {"loader_unverified": _UNVERIFIED}
+    complete = bool(labellers) or counts == _PUBLISHED
     if bundled:
         warnings["smoke_data"] = _SMOKE
-    elif tier == "full" and counts != _PUBLISHED:
+    elif tier == "full" and not complete:
         warnings["stream_partial_release"] = (
             f"The StreamMemBench data holds {_describe(counts)}. "
             f"The published release holds {_describe(_PUBLISHED)}."
@@ -72,20 +76,25 @@ def load(request: SuiteRequest) -> Suite:
         top_k=request.top_k or _TOP_K,
         budget=request.budget,
         headline="followup_reuse",
-        whole=tier == "full" and counts == _PUBLISHED and not left_out,
+        whole=tier == "full" and complete and not left_out,
         stratum="evidence_type",
         protocols={**dict.fromkeys(_METRICS, "streammembench-like"), "fidelity_by_query": "ours"},
-        departures=(*_DEPARTURES, *left_out),
+        departures=(*_DEPARTURES, _OWN if labellers else _UNDATED, *left_out),
         warnings=warnings,
         details={
             "options": options.model_dump(),
             "languages": list(releases),
             "counts": counts,
             "built_in_reader_prompt_sha256": sha256(READER_PROMPT.encode()).hexdigest(),
-            "licence": "MIT" if bundled else "EgoLife's terms",
-            "credit": "Model-written for pytest-memeval." if bundled else _CREDIT,
+            **({LABELLED_BY: labellers} if labellers else _origin(bundled)),
         },
     )
+
+
+def _origin(bundled: bool) -> dict[str, str]:
+    if bundled:
+        return {"licence": "MIT", "credit": "Model-written for pytest-memeval."}
+    return {"licence": "EgoLife's terms", "credit": _CREDIT}
 
 
 def _tier(request: SuiteRequest) -> str:
@@ -100,7 +109,10 @@ def _tier(request: SuiteRequest) -> str:
     return tier
 
 
-def _choose(path: Path, wanted: Language | None, *, several: bool) -> dict[Language, Release]:
+def _choose(
+    path: Path, wanted: Language | None, *, several: bool
+) -> tuple[dict[Language, Release], list[str]]:
+    """The releases to play, and the models that labelled them."""
     releases = {folder: list_release(folder) for folder in find_releases(path)}
     languages = {folder: _language(release) for folder, release in releases.items()}
     chosen = [folder for folder in releases if wanted in (None, languages[folder])]
@@ -114,7 +126,8 @@ def _choose(path: Path, wanted: Language | None, *, several: bool) -> dict[Langu
             f"{path}: holds several releases: {found}. Give one of these folders with "
             f"--memeval-data, or set `language` in the {TABLE}."
         )
-    return dict(sorted((languages[folder], releases[folder]) for folder in chosen))
+    labellers = [name for folder in chosen for name in labellers_of(folder)]
+    return dict(sorted((languages[folder], releases[folder]) for folder in chosen)), labellers
 
 
 def _language(release: Release) -> Language:

@@ -4,8 +4,16 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+)
 
+from pytest_memeval.contract import Role
 from pytest_memeval.errors import InputError
 from pytest_memeval.files import read_text
 from pytest_memeval.text import encodable
@@ -39,6 +47,8 @@ class _Record(BaseModel):
 class Observation(_Record):
     text: Text
     source: str | None = None
+    # This and `calendar_range` are in what `memeval construct` writes, and in no release.
+    chat_role: Role = "user"
 
 
 class StreamSegment(_Record):
@@ -49,6 +59,7 @@ class StreamSegment(_Record):
 class SegmentRecord(_Record):
     segment_id: int
     time_range: str
+    calendar_range: tuple[AwareDatetime, AwareDatetime] | None = None
     stream_segment: StreamSegment
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from pytest_memeval.cases.case import Case
-from pytest_memeval.contract import Scope
+from pytest_memeval.contract import Role, Scope
 
 Language = Literal["en", "zh"]
 # Fidelity is judged on what a segment added to `export`, or on what the first request retrieves.
@@ -41,6 +41,7 @@ class Line:
 
     text: str
     speaker: str | None = None
+    role: Role = "user"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

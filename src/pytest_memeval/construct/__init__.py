@@ -1,0 +1,1 @@
+"""Making a suite from a user's own log, for `memeval construct`."""
