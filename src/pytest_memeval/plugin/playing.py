@@ -16,6 +16,7 @@ from pytest_memeval.plugin.async_fixtures import is_async
 from pytest_memeval.plugin.nodes import ProbeItem
 from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
+from pytest_memeval.plugin.shortcut import needs_phases, phases_are_watched, report_at_once
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.report.render.failure import explain_error, explain_failure
 from pytest_memeval.run.confirm import confirmed
@@ -50,11 +51,27 @@ class Playing:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._jobs = self._state.node_ids.select(item.nodeid for item in session.items)
         self._shrinks = session.config.getoption("memeval_shrink")
+        self._takes_shortcut = not (self._shrinks or phases_are_watched(session.config))
         self._progress = progress = Progress(session.config)
         session.config.add_cleanup(progress.close)
         self._runner = Runner(
             settings=self._state.plan.settings, folder=self._state.folder, watch=progress.watch
         )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> bool | None:
+        if not (self._takes_shortcut and isinstance(item, ProbeItem)):
+            return None
+        play = self._plays.get(item.job.key)
+        result = play.results.get(item.job.probe_id(item.probe)) if play else None
+        # A case's last probe tears down what its first set up. A failure may start the debugger.
+        is_last = nextitem is None or nextitem.parent is not item.parent
+        if result is None or is_last or not _is_quiet(result, item) or needs_phases(item):
+            return None
+        report_at_once(item, partial(self._decide, item))
+        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -95,14 +112,17 @@ class Playing:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         # Raising pytest.fail or pytest.xfail would cost ten times all else that a probe does.
         report = yield
-        if call.when != "call" or call.excinfo or not isinstance(item, ProbeItem):
-            return report
+        if call.when == "call" and not call.excinfo and isinstance(item, ProbeItem):
+            self._decide(item, report)
+        return report
+
+    def _decide(self, item: ProbeItem, report: pytest.TestReport) -> None:
         key, probe_id = item.job.key, item.job.probe_id(item.probe)
         play, self._rerun = self._rerun or self._plays.get(key), None
         if play is None or probe_id not in play.results:
             attach(report, {"stopped": True})
             _skip(report, item, "the run was stopped")
-            return report
+            return
         attach(report, {**play.parcel, "play": play.token})
         play.parcel = {}
         self._shown.setdefault(key, set()).add(item.probe.id)
@@ -111,7 +131,6 @@ class Playing:
         self._failure = (item, result) if report.failed and result.outcome == "failed" else None
         if not play.results and self._plays.get(key) is play:
             del self._plays[key]
-        return report
 
     def _refuse(self, session: pytest.Session, message: str) -> None:
         # The controller prints the message, once.
@@ -241,6 +260,11 @@ def _as_play(job: Job, cases: list[CaseResult], *, unsaved: list[int]) -> _Play:
         if result.outcome == "passed" or job.suite.kind == "benchmark":
             vars(result).update(unshown)
     return _Play(results=results, parcel=parcel, error=cases[0].error)
+
+
+def _is_quiet(result: Result, item: ProbeItem) -> bool:
+    measured = item.job.suite.kind == "benchmark"
+    return result.outcome == "passed" or (measured and result.outcome != "errored")
 
 
 def _skip(report: pytest.TestReport, item: ProbeItem, reason: str) -> None:

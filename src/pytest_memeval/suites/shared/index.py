@@ -12,7 +12,7 @@ from pytest_memeval.suites.shared.assembly import VERSION
 from pytest_memeval.version import __version__
 
 # In bytes. Less than this is parsed faster than it matters.
-SMALLEST_INDEXED = 4_000_000
+SMALLEST_INDEXED = 1_000_000
 
 # Raise it when the loaders keep more in an index.
 _LAYOUT = 3
