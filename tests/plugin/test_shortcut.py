@@ -40,7 +40,7 @@ def test_the_terminal_and_junit_say_the_same(pytester, shortened):
     "conftest",
     [
         "@pytest.fixture(autouse=True)\ndef each(): pass",
-        "def pytest_itemcollected(item): item.add_marker('xfail')",
+        "def pytest_collection_modifyitems(items): [i.add_marker('xfail') for i in items]",
     ],
     ids=["fixture", "mark"],
 )

@@ -45,6 +45,8 @@ class Playing:
         self._shown: dict[JobKey, set[str]] = {}
         self._item: pytest.Item | None = None
         self._rerun: _Play | None = None
+        # The function-scoped fixtures seen so far. A case's first probe shows all of its own.
+        self._per_test: set[str] = set()
         # The probe that last failed on its merits, in case a plugin runs it again.
         self._failure: tuple[ProbeItem, Result] | None = None
 
@@ -68,7 +70,9 @@ class Playing:
         result = play.results.get(item.job.probe_id(item.probe)) if play else None
         # A case's last probe tears down what its first set up. A failure may start the debugger.
         is_last = nextitem is None or nextitem.parent is not item.parent
-        if result is None or is_last or not _is_quiet(result, item) or needs_phases(item):
+        if result is None or is_last or not _is_quiet(result, item):
+            return None
+        if needs_phases(item, self._per_test):
             return None
         report_at_once(item, partial(self._decide, item))
         return True
@@ -79,6 +83,8 @@ class Playing:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> None:
+        if fixturedef.scope == "function":
+            self._per_test.add(fixturedef.argname)
         # By now, a plugin that runs this async fixture has made its function a plain one.
         if isinstance(self._item, ProbeItem) and is_async(fixturedef.func):
             self._refuse(

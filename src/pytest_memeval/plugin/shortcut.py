@@ -4,7 +4,7 @@ For such a probe, pytest's three phases cost more than playing and scoring it di
 out only where nothing could tell.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from time import time
 from typing import Literal
 
@@ -24,8 +24,9 @@ def phases_are_watched(config: pytest.Config) -> bool:
     )
 
 
-def needs_phases(item: pytest.Function) -> bool:
-    return item.fixturenames != ["request"] or any(
+def needs_phases(item: pytest.Function, per_test: Set[str]) -> bool:
+    """`per_test` names the fixtures that are set up anew for each test."""
+    return not per_test.isdisjoint(item.fixturenames) or any(
         mark.name in _DECIDING_MARKS for mark in item.iter_markers()
     )
 
