@@ -36,6 +36,11 @@ class Moment:
         None
     )
 
+    @property
+    def is_event(self) -> bool:
+        """Whether something was told, as against done to the memory."""
+        return self.action not in ("restart", "forget", "consolidate")
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Retrieved:

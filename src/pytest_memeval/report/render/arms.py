@@ -38,6 +38,10 @@ class Arm:
         places = {(suite.name, self.engine, self.name) for suite in self.suites}
         return [probe for probe in self.report.probes if arm_key(probe) in places]
 
+    def is_excused(self, failure: Result) -> bool:
+        # A report of version 1 names no excuses.
+        return bool(failure.excuse) or self.report.verdict.passed
+
     def own(self, rows: Iterable[R], suite: str) -> list[R]:
         return [r for r in rows if (r.suite, r.engine, r.arm) == (suite, self.engine, self.name)]
 

@@ -33,7 +33,7 @@ def changes(comparisons: Sequence[Comparison], *, everything: bool) -> Iterator[
             continue
         yield Heading(title, pairing.suite.deciding_metric)
         yield Grid(["axis", *_COLUMNS, "test"], [_test_row(test) for test in comparison.tests])
-        if others := list(_other_changes(pairing, everything)):
+        if others := list(other_changes(pairing, everything=everything)):
             yield Grid(["other metrics", *_COLUMNS], [[c.metric, *_figures(c)] for c in others])
             yield from direction_note([change.metric for change in others])
         flips = comparison.flips()
@@ -44,7 +44,7 @@ def changes(comparisons: Sequence[Comparison], *, everything: bool) -> Iterator[
             yield Note("probes", "none changed its outcome")
 
 
-def _other_changes(pairing: Pairing, everything: bool) -> Iterator[Change]:
+def other_changes(pairing: Pairing, *, everything: bool) -> Iterator[Change]:
     for name in metric_names([after for _, after in pairing.pairs]):
         wanted = name != pairing.suite.deciding_metric and (
             everything or is_main(name, pairing.suite)

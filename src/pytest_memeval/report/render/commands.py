@@ -11,12 +11,18 @@ from pytest_memeval.redact import MASK
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.render.remedies import is_of_scenarios
 
+_ROOT = "memeval::"
 _NO_BASELINE = "--memeval-no-baseline"
 _WHO_AND_WHEN = re.compile(r"--memeval-(sut|seed|runs)=")
 
 
 def pytest_command(arguments: Sequence[str], options: Sequence[str]) -> str:
-    return shlex.join(["pytest", *arguments, *options])
+    words = ["pytest", *arguments, *options]
+    is_own_file = len(arguments) == 1 and not arguments[0].startswith(_ROOT)
+    # A suite that an option names would run beside the file.
+    if is_own_file and any(option.startswith("--memeval-suite=") for option in options):
+        words.append(f"--deselect={_ROOT}")
+    return shlex.join(words)
 
 
 def node_id_of(probe: Result) -> str:
@@ -27,7 +33,7 @@ def node_id_of(probe: Result) -> str:
     if probe.suite == OWN_SCENARIOS:
         file, _, rest = name.rpartition("/")
         return f"{file}.memeval.yaml::{rest}"
-    return name if probe.suite == OWN_TESTS else f"memeval::{probe.id}"
+    return name if probe.suite == OWN_TESTS else _ROOT + probe.id
 
 
 class Commands:

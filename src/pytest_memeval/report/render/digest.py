@@ -37,9 +37,16 @@ class Cause:
 
     @property
     def example(self) -> Result:
-        """One with a short story, from the axis on which it is commonest."""
+        """One with a short, plain story, from the axis on which it is commonest."""
         counts = Counter(failure.axis for failure in self.failures)
-        return min(self.failures, key=lambda one: (-counts[one.axis], len(one.told) or 99))
+        return min(
+            self.failures,
+            key=lambda one: (
+                -counts[one.axis],
+                not (one.reason or "").isascii(),
+                len(one.told) or 99,
+            ),
+        )
 
     @property
     def remedy(self) -> str | None:
@@ -72,14 +79,14 @@ def _digest(arm: Arm) -> Digest:
     failures = [
         p for p in arm.probes if p.outcome == "failed" and arm.suites[0].kind != "benchmark"
     ]
-    found = _causes([failure for failure in failures if not failure.excuse])
+    found = _causes([failure for failure in failures if not arm.is_excused(failure)])
     commonest = sorted(found[_GRAVEST:], key=lambda cause: -len(cause.failures))[:_COMMONEST]
     main = {cause.code for cause in (*found[:_GRAVEST], *commonest)}
     return Digest(
         arm=arm,
         main=[cause for cause in found if cause.code in main],
         others=[cause for cause in found if cause.code not in main],
-        excused=_causes([failure for failure in failures if failure.excuse]),
+        excused=_causes([failure for failure in failures if arm.is_excused(failure)]),
         unlock=_unlock(arm.probes),
     )
 

@@ -16,14 +16,23 @@ _RECALLS = ("recall", "recall_all", "recall_any")
 Curve = tuple[Series, list[tuple[int, Metric]]]
 
 
-def interval_bar(value: float, interval: Interval | None, colour: str) -> Markup:
+def interval_bar(value: float, interval: Interval | None, colour: str, *more: Markup) -> Markup:
     """A dot and its interval, on a scale from 0 to 1. The figures beside it say the same."""
-    marks = [tag("line", x1=0, x2="100%", y1=6, y2=6, class_="track")]
+    marks = [tag("line", x1=0, x2="100%", y1=6, y2=6, class_="track"), *more]
     if interval:
         low, high = (f"{end:.1%}" for end in interval)
         marks.append(tag("line", x1=low, x2=high, y1=6, y2=6, class_="range"))
     marks.append(tag("circle", cx=f"{value:.1%}", cy=6, r=4))
     return tag("svg", marks, class_=f"bar {colour}", aria_hidden="true")
+
+
+def change_bar(change: float, interval: Interval | None, colour: str) -> Markup | None:
+    """The same on a scale from -1 to 1."""
+    if abs(change) > 1:
+        return None
+    zero = tag("line", x1="50%", x2="50%", y1=-4, y2=16, class_="zero")
+    ends = interval and ((interval[0] + 1) / 2, (interval[1] + 1) / 2)
+    return interval_bar((change + 1) / 2, ends, colour, zero)
 
 
 def recall_charts(suite: SuiteInfo, series: Sequence[Series]) -> Iterator[Markup]:

@@ -5,24 +5,41 @@ from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 
-from pytest_memeval.report.envelope.grouping import grouped, pool_of
+from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.render.page.causes import causes_section
+from pytest_memeval.report.render.page.changed import changes_section
+from pytest_memeval.report.render.page.clashes import Clashes
 from pytest_memeval.report.render.page.markup import Markup, tag
+from pytest_memeval.report.render.page.paired import pair_series
 from pytest_memeval.report.render.page.probes import probes_section
-from pytest_memeval.report.render.page.scores import pool_section
+from pytest_memeval.report.render.page.scores import PoolSection
 from pytest_memeval.report.render.page.series import series_of
 from pytest_memeval.report.render.page.spending import spending_section
 from pytest_memeval.report.render.page.standing import standing_section
 
+# Each uses those before it.
+_SCRIPTS = ("data.js", "probe.js", "list.js", "address.js")
+
 
 def render_page(reports: Mapping[str, Report]) -> str:
-    """`reports` maps a label to each run."""
+    """`reports` maps a label to each run, the earliest first."""
     series = series_of(reports)
-    pools = grouped(series, lambda one: pool_of(one.arm.suites[0].name))
+    pools = grouped(series, lambda one: one.pool)
     anchors = {pool: f"suite-{number}" for number, pool in enumerate(pools, 1)}
-    links = [("Status", "status"), *anchors.items(), ("Cost", "cost"), ("Probes", "probes")]
+    paired, clashes = pair_series(reports, series), Clashes(reports, series)
+    changes = changes_section(paired)
+    causes = causes_section([*reports.values()][-1], series)
+    links = [
+        ("Status", "status"),
+        *[("Changes", "changes")] * bool(changes),
+        *[("Causes", "causes")] * bool(causes),
+        *anchors.items(),
+        ("Cost", "cost"),
+        ("Probes", "probes"),
+    ]
     engines = ", ".join(dict.fromkeys(one.name for one in series if one.arm.tested))
-    style, script = _asset("page.css"), _asset("page.js")
+    style, script = _asset("page.css"), Markup("\n".join(map(_asset, _SCRIPTS)))
     # Even if some text did become markup, it could neither run nor load anything.
     policy = f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
     head = [
@@ -34,10 +51,12 @@ def render_page(reports: Mapping[str, Report]) -> str:
     ]
     navigation = tag("nav", (tag("a", text, href=f"#{anchor}") for text, anchor in links))
     sections = [
-        standing_section(reports),
-        *(pool_section(pool, members, anchors[pool]) for pool, members in pools.items()),
+        standing_section(reports, series, clashes),
+        changes,
+        causes,
+        *(PoolSection(members, clashes).render(anchors[pool]) for pool, members in pools.items()),
         spending_section(reports, series),
-        probes_section(reports, series),
+        probes_section(series, paired),
     ]
     body = [
         tag("header", tag("h1", "memeval report"), navigation),

@@ -52,9 +52,9 @@ def folded(summary: Content, *content: Content) -> Markup:
     return tag("details", tag("summary", summary), content, class_="fold")
 
 
-def phrases(texts: Sequence[str], style: str) -> Markup:
+def phrases(texts: Sequence[Content], style: str) -> Markup:
     """A list with commas, whose lines break between its phrases."""
-    listed = [f"{text}," for text in texts[:-1]] + list(texts[-1:])
+    listed = [*([text, ","] for text in texts[:-1]), *texts[-1:]]
     return tag("div", ([tag("span", text), " "] for text in listed), class_=f"phrases {style}")
 
 

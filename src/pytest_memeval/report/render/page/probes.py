@@ -1,20 +1,22 @@
-"""The list of probes. page.js draws it from the data that this embeds."""
+"""The list of probes. The scripts draw it from the data that this embeds."""
 
 import json
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 
-from pytest_memeval.cases.result import Result
-from pytest_memeval.report.envelope.grouping import arm_key, pool_of
-from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.cases.result import UNMET, Result
+from pytest_memeval.report.render.commands import Commands, node_id_of
 from pytest_memeval.report.render.page.markup import Markup, tag
-from pytest_memeval.report.render.page.series import Series
+from pytest_memeval.report.render.page.paired import FLIPS, Paired
+from pytest_memeval.report.render.page.series import Series, in_focus
+from pytest_memeval.text import encodable, plural
 
 # Timelines and evidence are most of a report. They are packed in chunks, and a chunk is unpacked
 # only when one of its probes is opened.
 _CHUNK = 100
-_DETAILS = {"about", "told", "asked", "expected", "evidence", "answer", "reason", "scores", "tags"}
+_DETAILS = {"about", "told", "background", "asked", "expected", "evidence", "quote", "answer"}
+_DETAILS |= {"scores", "tags", "settled", "replays"}
 _FILTERS = {
     "series": "Engine",
     "pool": "Suite",
@@ -23,30 +25,46 @@ _FILTERS = {
     "track": "Track",
     "outcome": "Outcome",
     "cause": "Cause",
+    "excused": "Excused",
+    "change": "Change",
 }
+_OTHER_COLUMNS = ("id", "node", "run", "question", "reason", "excuse", "was", "before")
 _WORST_FIRST = {"errored": 0, "failed": 1, "undecided": 2, "unsupported": 3, "passed": 4}
 
 
-def probes_section(reports: Mapping[str, Report], series: Sequence[Series]) -> Markup:
-    owners = {
-        (id(one.arm.report), suite.name, one.arm.engine, one.arm.name): one
-        for one in series
-        for suite in one.arm.suites
+def probes_section(series: Sequence[Series], paired: Sequence[Paired]) -> Markup:
+    listed = [(one, probe) for one in series for probe in one.arm.probes]
+    changes = {
+        id(after): kind for one in paired for kind, pairs in one.flips.items() for _, after in pairs
     }
-    listed = [
-        (owner, probe)
-        for report in reports.values()
-        for probe in report.probes
-        if (owner := owners.get((id(report), *arm_key(probe))))
-    ]
-    listed.sort(key=lambda pair: (not pair[0].arm.tested, _WORST_FIRST[pair[1].outcome]))
+    listed.sort(
+        key=lambda pair: (
+            not pair[0].arm.tested,
+            _WORST_FIRST[pair[1].outcome],
+            bool(pair[1].excuse),
+            id(pair[1]) not in changes,
+        )
+    )
+    places = {id(probe): place for place, (_, probe) in enumerate(listed)}
+    partners = {
+        id(after): [before.outcome, places.get(id(before))]
+        for one in paired
+        for before, after in one.pairs
+    }
+    commands = {id(one.arm.report): Commands(one.arm.report) for one in series}
     index = {
         "chunk": _CHUNK,
-        "columns": [*_FILTERS, "id", "run", "question"],
-        "rows": [_row(owner, probe) for owner, probe in listed],
+        "focus": encodable(in_focus(series).label) if series else "",
+        "flipKinds": FLIPS,
+        "engines": [_engine(one, commands[id(one.arm.report)]) for one in series],
+        "columns": [*_FILTERS, *_OTHER_COLUMNS],
+        "rows": [
+            [*_row(one, probe, changes), *partners.get(id(probe), ["", None])]
+            for one, probe in listed
+        ],
     }
     chunks = (
-        _packed(probe for _, probe in listed[start : start + _CHUNK])
+        _packed(_details(p, commands[id(s.arm.report)]) for s, p in listed[start : start + _CHUNK])
         for start in range(0, len(listed), _CHUNK)
     )
     return tag(
@@ -63,19 +81,52 @@ def probes_section(reports: Mapping[str, Report], series: Sequence[Series]) -> M
     )
 
 
-def _row(owner: Series, probe: Result) -> list[str]:
+def _engine(series: Series, commands: Commands) -> dict[str, object]:
+    return {
+        "label": encodable(series.label),
+        "number": series.number,
+        "runs": series.arm.report.run.runs,
+        "caveats": " ".join(commands.caveats()),
+    }
+
+
+def _row(owner: Series, probe: Result, changes: Mapping[int, str]) -> list[object]:
+    can_fail = owner.arm.tested and owner.arm.suites[0].kind != "benchmark"
     return [
-        owner.label,
-        pool_of(probe.suite),
+        encodable(owner.label),
+        owner.pool,
         probe.axis or "",
         next((probe.tags.get(s.stratum, "") for s in owner.arm.suites if s.stratum), ""),
         probe.track or "",
         probe.outcome,
         (probe.outcome == "failed" and probe.cause) or "",
+        ("yes" if owner.arm.is_excused(probe) else "no")
+        if can_fail and probe.outcome in UNMET
+        else "",
+        changes.get(id(probe), ""),
         probe.id,
-        f"run {probe.run}" if owner.arm.report.run.runs > 1 else "",
-        probe.asked.text if probe.asked else probe.reason or "",
+        node_id_of(probe),
+        probe.run,
+        probe.asked.text if probe.asked else "",
+        probe.reason or "",
+        probe.excuse or "",
     ]
+
+
+def _details(probe: Result, commands: Commands) -> str:
+    more = {"rerun": commands.rerun(probe), "shrink": commands.shrink(probe)}
+    own = probe.model_dump_json(include=_DETAILS)
+    return f"{own[:-1]},{json.dumps(more | {'leftOut': _left_out(probe)})[1:]}"
+
+
+def _left_out(probe: Result) -> str | None:
+    if probe.left_out is not None:
+        return f"{plural(probe.left_out, 'background event')} left out." if probe.left_out else None
+    # A benchmark, or a report of version 1, says only how much there was to choose from.
+    known = probe.candidates.get("item") or probe.candidates.get("turn") or 0
+    if (others := known - sum(moment.is_event for moment in probe.told)) > 0:
+        return f"{plural(others, 'other event')} left out. Those that came back are the evidence."
+    return None
 
 
 def _embedded(data: object) -> Markup:
@@ -83,15 +134,17 @@ def _embedded(data: object) -> Markup:
     return Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def _packed(probes: Iterable[Result]) -> Markup:
-    rows = ",".join(probe.model_dump_json(include=_DETAILS) for probe in probes)
-    return Markup(b64encode(zlib.compress(f"[{rows}]".encode())).decode())
+def _packed(rows: Iterable[str]) -> Markup:
+    return Markup(b64encode(zlib.compress(f"[{','.join(rows)}]".encode())).decode())
 
 
 def _filters() -> Markup:
-    search = tag("input", type="search", id="search", placeholder="Id or question")
+    # The address holds the filters. A browser must not bring back values of its own.
+    search = tag(
+        "input", type="search", id="search", placeholder="Words or a node id", autocomplete="off"
+    )
     choices = (
-        tag("label", title, tag("select", tag("option", "all"), name=name))
+        tag("label", title, tag("select", name=name, autocomplete="off"))
         for name, title in _FILTERS.items()
     )
     return tag("div", tag("label", "Search", search), choices, id="filters", role="search")

@@ -1,9 +1,9 @@
 """What the page shows side by side: each engine and arm of each report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_memeval.report.envelope.grouping import grouped
+from pytest_memeval.report.envelope.grouping import grouped, pool_of
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.render.arms import Arm, arms_of
 from pytest_memeval.report.render.page.markup import Markup, minor, tag
@@ -26,6 +26,10 @@ class Series:
         return f"{self.name}, {self.run}" if self.run else self.name
 
     @property
+    def pool(self) -> str:
+        return pool_of(self.arm.suites[0].name)
+
+    @property
     def colour(self) -> str:
         return f"c{self.number % _COLOURS}"
 
@@ -45,6 +49,13 @@ def series_of(reports: Mapping[str, Report]) -> list[Series]:
         for number, group in enumerate(same.values())
         for label, arm in group
     ]
+
+
+def in_focus(series: Sequence[Series]) -> Series:
+    """The first engine under test in the last run that has one."""
+    tested = [one for one in series if one.arm.tested] or series
+    last = max(tested, key=lambda one: one.number)
+    return next(one for one in tested if one.run == last.run)
 
 
 def _name(arm: Arm) -> str:

@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.report import EngineBill, Report
 from pytest_memeval.report.render.blocks import MISSING, count, dollars, duration
 from pytest_memeval.report.render.page.markup import Content, Markup, folded, minor, table, tag
 from pytest_memeval.report.render.page.series import Series
 
 _LATENCY = ("Engine", "Suite", "Call", "Calls", "p50", "p95", "p99", "Cold", "Total")
 _USAGE = ("Engine", "Suite", "Context, mean", "Context, max", "Tokens in", "Tokens out", "Cost")
+_BILL = (
+    "Calls",
+    "Replayed",
+    "Tokens in",
+    "Tokens out",
+    "Tokens per write",
+    "per query",
+    "Cost",
+    "Spent",
+)
 _MODELS = ("Model", "Role", "Arm", "Calls", "Cached", "Tokens in", "Tokens out", "Cost")
 
 Rows = Iterator[list[Content]]
@@ -30,6 +40,7 @@ def spending_section(reports: Mapping[str, Report], series: Sequence[Series]) ->
         else None,
         tag("h3", "Engines ", minor("context is the evidence for one question, in tokens")),
         table("Cost of the engines", _USAGE, _usage(series), "numbers"),
+        _bills(series),
         [tag("h3", "Reader and judge"), table("Cost of the models", _MODELS, models, "numbers")]
         if models
         else None,
@@ -50,13 +61,41 @@ def _usage(series: Sequence[Series]) -> Rows:
         for suite in one.arm.suites:
             for row in one.arm.own(one.arm.report.usage, suite.name):
                 sizes = [row.context_tokens_mean, row.context_tokens_max]
-                sizes += [row.totals.get("input_tokens"), row.totals.get("output_tokens")]
+                # The gateway's count is better than the engine's own word.
+                bills = one.arm.own(one.arm.report.engine_bill, suite.name)
+                totals = next((vars(bill) for bill in bills if not bill.slice), row.totals)
+                sizes += [totals.get("input_tokens"), totals.get("output_tokens")]
                 yield [
                     one.heading(),
                     row.suite,
-                    *(MISSING if size is None else f"{size:,.0f}" for size in sizes),
-                    dollars(row.totals["cost"]) if "cost" in row.totals else MISSING,
+                    *map(_rounded, sizes),
+                    dollars(totals["cost"]) if "cost" in totals else MISSING,
                 ]
+
+
+def _bills(series: Sequence[Series]) -> Iterator[Markup]:
+    bills = [
+        (one, bill)
+        for one in series
+        for suite in one.arm.suites
+        for bill in one.arm.own(one.arm.report.engine_bill, suite.name)
+    ]
+    if wholes := [_bill(one, bill.suite, bill) for one, bill in bills if not bill.slice]:
+        about = minor("cost is with nothing replayed, and spent is what this run paid")
+        yield tag("h3", "The engines' own model calls ", about)
+        yield table("The engines' bills", ["Engine", "Suite", *_BILL], wholes, "numbers")
+    if axes := [_bill(one, b.slice["axis"], b) for one, b in bills if "axis" in b.slice]:
+        yield folded("By axis", table("Bills by axis", ["Engine", "Axis", *_BILL], axes, "numbers"))
+
+
+def _bill(one: Series, name: str, bill: EngineBill) -> list[Content]:
+    sizes = [bill.calls, bill.replayed, bill.input_tokens, bill.output_tokens]
+    rates = map(_rounded, (bill.tokens_per_write, bill.tokens_per_query))
+    return [one.heading(), name, *map(count, sizes), *rates, *map(dollars, (bill.cost, bill.spent))]
+
+
+def _rounded(size: float | None) -> str:
+    return MISSING if size is None else f"{size:,.0f}"
 
 
 def _models(reports: Mapping[str, Report]) -> Rows:

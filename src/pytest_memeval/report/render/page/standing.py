@@ -1,14 +1,18 @@
 """The top of the page: each run's verdict, status, warnings and gates."""
 
 import json
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.report.compose.status import STATUS_REASONS
 from pytest_memeval.report.envelope.gate import Gate
-from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.report import Flaky, Report
 from pytest_memeval.report.render.blocks import duration, first_few
+from pytest_memeval.report.render.commands import node_id_of
+from pytest_memeval.report.render.digest import why_green
+from pytest_memeval.report.render.page.clashes import Clashes
+from pytest_memeval.report.render.page.links import key_of, link
 from pytest_memeval.report.render.page.markup import (
     Content,
     Markup,
@@ -18,36 +22,43 @@ from pytest_memeval.report.render.page.markup import (
     table,
     tag,
 )
-from pytest_memeval.report.statistics.pairing import incomparable
+from pytest_memeval.report.render.page.series import Series
 from pytest_memeval.text import plural
 
 _SHOWN_PROBES = 200
 _SHOWN_ERRORS = 20
 
 
-def standing_section(reports: Mapping[str, Report]) -> Markup:
-    clashes = [
-        tag("li", f"From {first} to {second}, {difference}.")
-        for first, second in combinations(reports, 2)
-        for difference in incomparable(reports[first], reports[second])
-    ]
-    warning = [tag("strong", "These runs are not comparable."), tag("ul", clashes)]
-    return tag(
-        "section",
-        tag("div", warning, class_="card clash", role="note") if clashes else None,
-        (_card(report, label if len(reports) > 1 else "") for label, report in reports.items()),
-        id="status",
-        aria_label="Status",
+def standing_section(
+    reports: Mapping[str, Report], series: Sequence[Series], clashes: Clashes
+) -> Markup:
+    cards = (
+        _card(report, label if len(reports) > 1 else "", series, is_last=label == [*reports][-1])
+        for label, report in reports.items()
     )
+    return tag("section", clashes.banner(), cards, id="status", aria_label="Status")
 
 
-def _card(report: Report, label: str) -> Markup:
+def _card(report: Report, label: str, series: Sequence[Series], *, is_last: bool) -> Markup:
     run = report.run
     engines = ", ".join(engine.engine for engine in report.engines if engine.arm == SUT_ARM)
     commit = run.commit and run.commit[:10] + (" with changes" if run.uncommitted_changes else "")
     facts = [f"{run.started:%Y-%m-%d %H:%M %Z}".strip(), duration(run.elapsed), commit]
     reasons = "; ".join(STATUS_REASONS.get(code, code) for code in report.status_reasons)
     warnings = [tag("li", tag("code", w.code), " ", w.message) for w in report.warnings]
+    links = _Links([one for one in series if one.arm.report is report and one.arm.tested])
+    why = " ".join(report.verdict.reasons) or why_green(report)
+    if not (why or any(row.scored for row in report.counts if row.arm == SUT_ARM)):
+        why = "No probe was scored."
+    more: Content = [
+        tag("p", f"Not final: {reasons}.", class_="minor") if reasons else None,
+        tag("ul", warnings, class_="warnings", aria_label="Warnings") if warnings else None,
+        _gates(report.gates, links),
+        _errors(report),
+        _flaky(report, links),
+        folded("How this run was made", _provenance(report)),
+    ]
+    held = f"{plural(len(warnings), 'warning')}, {plural(len(report.gates), 'gate')}"
     return tag(
         "article",
         tag(
@@ -56,34 +67,44 @@ def _card(report: Report, label: str) -> Markup:
             f" {': '.join(filter(None, [label, engines]))} ",
             minor(", ".join(filter(None, facts))),
         ),
-        tag("p", " ".join(report.verdict.reasons)) if report.verdict.reasons else None,
-        tag("p", f"Not final: {reasons}.", class_="minor") if reasons else None,
-        tag("ul", warnings, class_="warnings", aria_label="Warnings") if warnings else None,
-        _gates(report.gates),
-        _errors(report),
-        _flaky(report),
-        folded("How this run was made", _provenance(report)),
+        tag("p", why, class_="why") if why else None,
+        more if is_last else folded(held, more),
         class_="card",
     )
 
 
-def _gates(gates: list[Gate]) -> Iterator[Markup]:
+class _Links:
+    """From the names that gates give to the probes of one report."""
+
+    def __init__(self, tested: Sequence[Series]) -> None:
+        self._known = {(p.engine, p.id, p.run): (s, p) for s in tested for p in s.arm.probes}
+
+    def item(self, name: str, engine: str | None, note: str = "") -> Markup:
+        run = re.search(r" \(run ([0-9]{1,3})\)$", name)
+        id = name[: run.start()] if run else name
+        text: Content = tag("code", name)
+        if found := self._known.get((engine or "", id, int(run[1]) if run else 1)):
+            text = link(tag("code", node_id_of(found[1])), found[0], q=id, open=key_of(*found))
+        return tag("li", text, " ", minor(note))
+
+
+def _gates(gates: list[Gate], links: _Links) -> Iterator[Markup]:
     # A comparison has a gate for every axis, which would push the figures off the screen.
     main = [g for g in gates if g.kind != "compare" or g.name == g.suite or g.status == "failed"]
     if main:
-        yield tag("ul", map(_gate, main), class_="gates", aria_label="Gates")
+        yield tag("ul", (_gate(gate, links) for gate in main), class_="gates", aria_label="Gates")
     if others := [gate for gate in gates if gate not in main]:
         untested = sum(gate.status == "underpowered" for gate in others)
         title = f"Comparison by axis: {len(others) - untested} passed, {untested} underpowered"
-        yield folded(title, tag("ul", map(_gate, others), class_="gates"))
+        yield folded(title, tag("ul", (_gate(gate, links) for gate in others), class_="gates"))
 
 
-def _gate(gate: Gate) -> Markup:
+def _gate(gate: Gate, links: _Links) -> Markup:
     place = ", ".join(filter(None, [gate.engine, gate.suite]))
     lists = (
         folded(
             f"{kind.replace('_', ' ')} ({len(ids):,})",
-            tag("pre", "\n".join(first_few(ids, _SHOWN_PROBES))),
+            tag("ul", (links.item(name, gate.engine) for name in first_few(ids, _SHOWN_PROBES))),
         )
         for kind, ids in gate.probes.items()
     )
@@ -102,14 +123,17 @@ def _errors(report: Report) -> Content:
     return folded(title, shown) if report.errors else None
 
 
-def _flaky(report: Report) -> Content:
-    lines = [
-        f"{row.id} on {row.engine}: {', '.join(row.outcomes)}"
-        for row in report.flaky
-        if row.arm == SUT_ARM
-    ]
-    listed = tag("pre", "\n".join(first_few(lines, _SHOWN_PROBES)))
-    return folded(plural(len(lines), "flaky probe"), listed) if lines else None
+def _flaky(report: Report, links: _Links) -> Content:
+    rows = [row for row in report.flaky if row.arm == SUT_ARM]
+    items = (links.item(row.id, row.engine, _plays(row)) for row in rows[:_SHOWN_PROBES])
+    title = plural(len(rows), "flaky probe")
+    title += f"; the first {_SHOWN_PROBES}" if rows[_SHOWN_PROBES:] else ""
+    return folded(title, tag("ul", items)) if rows else None
+
+
+def _plays(row: Flaky) -> str:
+    rate = "" if row.rate is None else f" ({row.rate:.0%} did not pass)"
+    return f"{row.engine}: {', '.join(row.outcomes)}{rate}"
 
 
 def _provenance(report: Report) -> Markup:

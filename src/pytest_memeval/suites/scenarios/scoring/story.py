@@ -16,7 +16,6 @@ from pytest_memeval.text import plural, shorten
 _MOST_MOMENTS = 6
 _MOST_ITEMS = 10
 _MOST_VALUES = 4
-_CHANGES = ("restart", "forget", "consolidate")
 _NOTES = {
     "leaked": "leaked",
     "not_erased": "forgotten",
@@ -58,7 +57,7 @@ def background(judged: Judged, told: Sequence[Moment]) -> tuple[tuple[Moment, ..
     events = returned(reading, _MOST_ITEMS) if isinstance(reading.step, Ask) else []
     moments = (_statement(one, judged.check.values, reading.history) for _, one in events)
     others = tuple(moment for moment in moments if moment not in told)
-    shown = len(others) + sum(moment.action not in _CHANGES for moment in told)
+    shown = len(others) + sum(moment.is_event for moment in told)
     return others, reading.told_count - shown
 
 
