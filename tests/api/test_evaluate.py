@@ -26,6 +26,8 @@ def test_it_gives_the_report_that_pytest_writes(repo, notebook, suite):
     report = evaluate(notebook, suite, name="myengine", against="bm25", report="out.json")
     stored = json.loads((repo.path / "out.json").read_text())
     assert len(report.probes) == len(written["probes"]) > 0
+    # Only pytest has node ids.
+    written["probes"] = [probe | {"node_id": None} for probe in written["probes"]]
     for part in ("metrics", "probes", "suites", "engines", "warnings", "status_reasons", "verdict"):
         assert stored[part] == written[part], part
 

@@ -64,8 +64,9 @@ def test_it_still_counts_in_every_figure(repo):
     waive(repo, "correction")
     assert repo.tiny("--memeval-fail-under=correction=0.9").ret == 1
     after = repo.report()
-    for part in ("metrics", "axes", "counts", "probes"):
+    for part in ("metrics", "axes", "counts"):
         assert after[part] == before[part]
+    assert [probe | {"excuse": None} for probe in after["probes"]] == before["probes"]
 
 
 @pytest.mark.parametrize(

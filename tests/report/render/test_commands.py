@@ -11,8 +11,8 @@ import pytest
 
 @pytest.mark.parametrize("mail", ["a@b c"])
 def test_mail(memeval, mail):
-    memeval.say("My pet is Brindle.")
-    memeval.ask("Which town?").expect(present="Brindle")
+    memeval.tell("My pet is Brindle.")
+    memeval.ask("Which town?").expect("Brindle")
 """
 OWN_SCENARIO = """
 id: pet
