@@ -122,6 +122,8 @@ def shaping_options(config: pytest.Config) -> Iterator[str]:
                 or any(map(is_table_of_secrets, [*key.split("."), *inner]))
             )
             yield f"{option_for(name)}={f'{key}={MASK}' if hidden else value}"
+    if config.getoption("memeval_no_baseline"):
+        yield "--memeval-no-baseline"
 
 
 def _bounds(setting: str, given: list[str]) -> dict[str, str]:

@@ -49,7 +49,7 @@ def test_each_kind_of_probe_from_a_subfolder_with_two_engines_and_runs(scratch, 
         probe = failure(report, suite=suite, engine="other", run=2)
         played, printed = replayed(scratch, commands.shrink(probe))
         assert played == (probe.id, "other", 4, "failed")
-        printed.fnmatch_lines(["Shrunk *"])
+        printed.fnmatch_lines(["*Shrunk    From *"])
     control = failure(report, suite="notes", engine="none", run=2)
     assert replayed(scratch, commands.rerun(control))[0] == (control.id, "none", 4, "failed")
 

@@ -99,6 +99,15 @@ def test_the_next_commands_shrink_the_worst_failure_and_turn_the_run_green(scrat
     scratch.paste(shrink).stdout.fnmatch_lines(["*Brindle*stale_value*", "Shrunk    From *"])
 
 
+def test_a_run_without_its_baseline_is_played_again_without_it_and_is_not_accepted(scratch):
+    scratch.pytest("notes", "--memeval-update")
+    [command] = next_commands(scratch.pytest("notes", "--memeval-top-k=3", "--memeval-no-baseline"))
+    assert command.count("--memeval-no-baseline") == 1
+    again = scratch.paste(command.removesuffix(" --memeval-shrink"))
+    again.assert_outcomes(failed=1)
+    again.stdout.no_fnmatch_line("next: *")
+
+
 def test_errors_come_first_and_cannot_be_accepted(scratch, monkeypatch):
     monkeypatch.setenv("RAISES", "doctor")
     [command] = next_commands(scratch.pytest("notes"))

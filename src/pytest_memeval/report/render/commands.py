@@ -55,7 +55,8 @@ class Commands:
         return self._command(probe, *options) if is_of_scenarios(probe.cause) else None
 
     def update(self) -> str | None:
-        if self._run.options is None:
+        # The failures of a run that set its baseline aside may be regressions.
+        if self._run.options is None or _NO_BASELINE in self._run.options:
             return None
         return pytest_command(["-m", "memeval"], [*self._run.options, "--memeval-update"])
 
@@ -93,7 +94,9 @@ class Commands:
             options = [option for option in given if not _WHO_AND_WHEN.match(option)]
             options.insert(0, f"--memeval-sut={probe.engine}")
             options += [f"--memeval-seed={probe.seed}"] * bool(probe.seed)
-        return pytest_command([node_id_of(probe)], [*options, *more])
+        return pytest_command(
+            [node_id_of(probe)], [*options, *(one for one in more if one not in options)]
+        )
 
     def _inferred(self, probe: Result) -> Iterator[str]:
         settings = self._run.settings

@@ -115,6 +115,9 @@ def _unlock(probes: Sequence[Result]) -> str | None:
 
 def next_steps(report: Report, found: Sequence[Digest]) -> Iterator[tuple[str, str]]:
     """What to do, and its command."""
+    # A run of one probe is such a step already.
+    if not report.probes[1:]:
+        return
     commands = Commands(report)
     errored = next((p for p in report.probes if (p.outcome, p.arm) == ("errored", SUT_ARM)), None)
     examples = [digest.main[0].example for digest in found if digest.main]
