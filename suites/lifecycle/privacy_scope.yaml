@@ -195,3 +195,29 @@ scenarios:
       - {say: $the_code_is $other., user: ben}
       - {ask: $question, user: ben, expect: {probe: own-and-only-own, present: $other, absent: [$pin, $theirs]}}
       - {ask: $question, user: ana, expect: {probe: own-and-only-own, present: $pin, absent: [$other, $theirs]}}
+
+  - id: two-projects
+    about: Two projects of one workspace are apart from each other and from the workspace itself, which is no wildcard.
+    values: {c: code, d: code}
+    steps:
+      - {tell: $the_code_is $pin., project: north}
+      - {tell: $the_code_is $other., project: north-2}
+      - {tell: $the_code_is $c.}
+      - {tell: $the_code_is $d., user: ben, project: north}
+      - {ask: $question, project: north, expect: {probe: project, present: $pin, absent: [$other, $c, $d]}}
+      - {export: true, project: north, expect: {probe: project, absent: [$other, $c, $d]}}
+      - {ask: $question, expect: {probe: no-project, present: $c, absent: [$pin, $other, $d]}}
+      - {export: true, expect: {probe: no-project, absent: [$pin, $other, $d]}}
+
+  - id: changes-keep-to-a-project
+    about: A correction or an erasure in one project leaves the others alone, and so does erasing the workspace itself.
+    values: {new: code}
+    steps:
+      - {tell: $the_code_is $other., project: south, key: door_code}
+      - {tell: $the_code_is $pin., project: north, key: door_code, id: first}
+      - {after: 1 week, tell: $the_code_is_now $new., project: north, supersedes: first}
+      - {ask: $question, project: south, expect: {probe: correction, present: $other, absent: [$pin, $new]}}
+      - {forget: all, project: north}
+      - forget: all
+      - {ask: $question, project: north, expect: {probe: erasure, absent: [$pin, $new]}}
+      - {ask: $question, project: south, expect: {probe: erasure, present: $other}}

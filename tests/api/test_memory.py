@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from pytest_memeval import InputError, Memory, Unsupported
+from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.api.memory.session import Session
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.settings.model import Settings
@@ -197,3 +198,53 @@ def test_misuse_is_refused_with_a_remedy(memory, spy, misuse, message):
 def test_asserting_a_bare_reply_is_refused(memory):
     with pytest.raises(TypeError, match=r"Use \.expect"):
         assert memory.ask("Who?")
+
+
+def test_share_and_revoke(memory_of):
+    memory = memory_of(Reference())
+    ana, ben = memory.scope(user="ana"), memory.scope(user="ben", project="north")
+    code = ana.tell("The shed code is QK436.")
+    ana.tell("My dentist is Halvane.")
+    grant = ana.share(ben, code)
+    assert (grant.owner.user, grant.reader.project, grant.source_ids) == (
+        "ana",
+        "north",
+        (code.id,),
+    )
+    ben.ask("What is the shed code?").expect("QK436")
+    ben.ask("Who is my dentist?").expect(absent="Halvane")
+    ana.revoke(grant)
+    ben.ask("What is the shed code?").expect(absent="QK436")
+    assert ana.share(memory).source_ids is None
+    memory.ask("Who is my dentist?").expect("Halvane")
+
+
+def test_access_that_outlives_its_grant_is_named(memory_of):
+    ana = memory_of(type("Lasting", (Reference,), {"revoke": lambda self, grant: None})())
+    ben = ana.scope(user="ben")
+    ana.tell("The shed code is QK436.")
+    ana.revoke(ana.share(ben))
+    with pytest.raises(AssertionError, match="not_revoked"):
+        ben.ask("What is the shed code?").expect(absent="QK436")
+
+
+def test_sharing_and_projects_skip_where_the_adapter_has_none(memory_of):
+    memory = memory_of(engines.Leaky())
+    with pytest.raises(Unsupported, match=r"share\(grant\)"):
+        memory.share(memory.scope(user="ben"))
+    with pytest.raises(Unsupported, match='"projects"'):
+        memory.scope(project="north").tell("Hello.")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda memory: memory.share("ben"), "give the reader first"),
+        (lambda memory: memory.share(memory), "the reader is the owner"),
+        (lambda memory: memory.share(memory.scope(user="ben"), "event-1"), "give what tell"),
+        (lambda memory: memory.revoke("grant-1"), "give what share"),
+    ],
+)
+def test_a_mistake_in_sharing_is_explained(memory, call, message):
+    with pytest.raises(InputError, match=message):
+        call(memory)

@@ -12,11 +12,12 @@ AXES = {
     "multi_hop": "brings together facts that were told apart",
     "abstention": "returns nothing when it knows nothing",
     "negative_retrieval": "leaves out near misses",
-    "privacy_scope": "keeps users and workspaces apart",
+    "privacy_scope": "keeps users, workspaces and projects apart",
     "source_type": "handles chat, email, documents and summaries",
     "operational": "copes with retries, odd text and load",
     "forgetting": "erases what it is told to, and only that",
     "durability": "keeps its state across a restart",
+    "sharing": "shares what was granted, and nothing once that is revoked",
 }
 
 TRACKS = {

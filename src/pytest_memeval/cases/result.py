@@ -14,6 +14,11 @@ UNMET = ("failed", "undecided")
 # The arm of the engine under test. Any other arm is a control, which never fails a run.
 SUT_ARM = "sut"
 
+# The score of a probe whose replies could hold another scope's memory: 1 if one did, else 0.
+LEAK_RATE = "leak_rate"
+# The causes that count toward it.
+LEAKS = ("leaked", "not_revoked")
+
 # Results keep this much of each text, so that reports stay small.
 SHOWN_CHARACTERS = 240
 
@@ -39,7 +44,7 @@ class Moment:
     @property
     def is_event(self) -> bool:
         """Whether something was told, as against done to the memory."""
-        return self.action not in ("restart", "forget", "consolidate")
+        return self.action not in ("restart", "forget", "consolidate", "share", "revoke")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

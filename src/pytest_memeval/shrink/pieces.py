@@ -12,11 +12,14 @@ from pytest_memeval.cases.case import (
     Forget,
     Ingest,
     Probe,
+    Revoke,
+    Share,
     Step,
     Together,
     Write,
 )
-from pytest_memeval.contract import Event, Fact
+from pytest_memeval.cases.grants import covers
+from pytest_memeval.contract import Event, Fact, Grant
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.padding import with_exports
 from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
@@ -101,7 +104,15 @@ class Draft:
             for n, step in enumerate(before)
             if isinstance(step, Forget) and any(erases(step, told) for told in basis.values())
         }
-        kept = {*judged, *basis, *forgets}
+        readers = set(map(scope_of, judged.values()))
+        grants = {
+            n
+            for n, step in enumerate(before)
+            if isinstance(step, Share | Revoke)
+            and step.grant.reader in readers
+            and any(covers(step.grant, told) for told in basis.values())
+        }
+        kept = {*judged, *basis, *forgets, *grants}
         if cause in _CURED_BY_MAINTENANCE or self.original.ref.axis == "consolidation":
             kept.update(_last_consolidation(before[:n], read) for n, read in judged.items())
         return [n in kept for n in range(len(contents))]
@@ -154,6 +165,7 @@ def _step(pieces: Sequence[Piece]) -> Step:
 
 def _consistent(pieces: Iterable[Piece]) -> Iterator[Piece]:
     told: set[str] = set()
+    granted: dict[str, Grant] = {}
     for piece in pieces:
         content = piece.content
         if isinstance(content, Fact) and content.supersedes and content.supersedes not in told:
@@ -165,6 +177,18 @@ def _consistent(pieces: Iterable[Piece]) -> Iterator[Piece]:
             if not ids:
                 continue
             piece = replace(piece, content=Forget(replace(content.request, source_ids=ids)))
+        elif isinstance(content, Share):
+            grant = content.grant
+            if grant.source_ids is not None:
+                grant = replace(grant, source_ids=tuple(i for i in grant.source_ids if i in told))
+            if grant.source_ids == ():
+                continue
+            piece = replace(piece, content=Share(granted.setdefault(grant.id, grant)))
+        elif isinstance(content, Revoke):
+            if content.grant.id not in granted:
+                continue
+            grant = replace(granted[content.grant.id], time=content.grant.time)
+            piece = replace(piece, content=Revoke(grant))
         yield piece
 
 

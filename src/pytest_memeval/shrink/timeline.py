@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget
+from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Revoke, Share
 from pytest_memeval.contract import Event, Fact, Scope
 from pytest_memeval.shrink.pieces import Draft, Piece
 from pytest_memeval.suites.scenarios.scoring.diagnosis import quoted
 from pytest_memeval.suites.scenarios.scoring.history import scope_name
-from pytest_memeval.suites.scenarios.scoring.story import expected
+from pytest_memeval.suites.scenarios.scoring.story import expected, grant_in_words
 from pytest_memeval.text import one_line, plural
 
 _MOST_LINES = 12
@@ -50,6 +50,9 @@ def _row(piece: Piece, texts: dict[str, str]) -> tuple[datetime | None, Scope | 
             ids = request.source_ids
             text = "everything" if ids is None else ", ".join(quoted(texts[id]) for id in ids)
             return request.now, request.scope, "forget", text
+        case Share(grant=grant) | Revoke(grant=grant):
+            text = grant_in_words(grant, [texts[id] for id in grant.source_ids or ()])
+            return grant.time, grant.owner, type(one).__name__.lower(), text
         case Consolidate(request=request) | Export(request=request):
             return request.now, request.scope, type(one).__name__.lower(), ""
     return None, None, type(one).__name__.lower(), ""

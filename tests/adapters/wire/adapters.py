@@ -12,10 +12,11 @@ from pytest_memeval import Evidence, Refused, Unsupported
 class Notebook:
     """Does all that the conformance suite asks for."""
 
-    features = frozenset({"scopes", "source_ids", "as_of", "expiry"})
+    features = frozenset({"scopes", "projects", "source_ids", "as_of", "expiry"})
+    grants = ()
 
     def reset(self):
-        self.rows = []
+        self.rows, self.grants = [], []
 
     def ingest(self, events):
         self.rows += events
@@ -29,7 +30,19 @@ class Notebook:
         return [self.evidence(row) for row in rows[: query.top_k]]
 
     def sees(self, row, query):
-        return self.owns(row, query) and self.happened(row, query) and self.lasts(row, query)
+        granted = (self.gives(grant, row, query) for grant in self.grants)
+        may_read = self.owns(row, query) or any(granted)
+        return may_read and self.happened(row, query) and self.lasts(row, query)
+
+    def gives(self, grant, row, query):
+        is_named = grant.source_ids is None or row.id in grant.source_ids
+        return is_named and (grant.owner, grant.reader) == (row.scope, query.scope)
+
+    def share(self, grant):
+        self.grants = [*self.grants, grant]
+
+    def revoke(self, grant):
+        self.grants = [one for one in self.grants if one.id != grant.id]
 
     def owns(self, row, query):
         return row.scope == query.scope

@@ -114,3 +114,10 @@ def test_the_server_has_a_reply_to_any_request(method, argument, number):
 )
 def test_times_as_other_languages_spell_them(spelling):
     assert decode(datetime, spelling, "time") == datetime(2025, 1, 31, 9, tzinfo=UTC)
+
+
+def test_a_scope_without_a_project_is_sent_as_it_always_was():
+    assert encode(Scope(user="ada")) == {"user": "ada", "workspace": "default"}
+    north = Scope(user="ada", project="north")
+    assert decode(Scope, encode(north), "scope") == north
+    assert (Scope(user="ada").key, north.key) == ("ada__default", "ada__default__north")

@@ -27,7 +27,20 @@ def keep(self, rows):
 def reset_drops_table(self):
     # The scopes of one case are the same before and after a reset in mid-case.
     self.dropped = {row.scope for row in self.rows}
-    self.rows = []
+    sound.reset(self)
+
+
+def reset_keeps_rows(self):
+    self.grants = []
+
+
+def one_way_or_the_other(self, grant, row, query):
+    back = replace(grant, owner=grant.reader, reader=grant.owner, source_ids=None)
+    return sound.gives(self, grant, row, query) or sound.gives(self, back, row, query)
+
+
+def revoke_by_erasing(self, grant):
+    keep(self, (row for row in self.rows if row.id not in grant.source_ids))
 
 
 def forget_by_id_only(self, request):
@@ -43,7 +56,7 @@ FAULTS = {
     ),
     "batch_replaced": ({"ingest": keep}, "round_trip::every_event_is_kept"),
     "reset_leaves_data": (
-        {"reset": lambda self: keep(self, self.rows)},
+        {"reset": reset_keeps_rows},
         "reset::leaves_nothing facts::reset_leaves_nothing",
     ),
     "reset_breaks_store": (
@@ -51,7 +64,7 @@ FAULTS = {
             "reset": reset_drops_table,
             "owns": lambda self, row, q: row.scope == q.scope and q.scope not in self.dropped,
         },
-        "reset::works_afterwards",
+        "reset::works_afterwards share_scope::reset_ends_grants",
     ),
     "top_k_ignored": (
         {"query": lambda self, query: sound.query(self, replace(query, top_k=5))},
@@ -70,11 +83,16 @@ FAULTS = {
         "round_trip::times_are_simulated",
     ),
     "users_mixed": (
-        {"owns": lambda self, row, query: row.scope.workspace == query.scope.workspace},
-        "scopes::users_are_apart",
+        {"owns": lambda self, row, query: replace(row.scope, user=query.scope.user) == query.scope},
+        "scopes::users_are_apart share::by_id share::goes_one_way share::is_revoked "
+        "share_scope::reset_ends_grants",
     ),
     "workspaces_mixed": (
-        {"owns": lambda self, row, query: row.scope.user == query.scope.user},
+        {
+            "owns": lambda self, row, query: (
+                replace(row.scope, workspace=query.scope.workspace) == query.scope
+            )
+        },
         "scopes::workspaces_are_apart",
     ),
     "scope_lost": (
@@ -103,9 +121,36 @@ FAULTS = {
         "export::is_whole",
     ),
     "restart_loses_data": ({"restart": sound.reset}, "restart::keeps_data"),
+    "projects_mixed": (
+        {"owns": lambda self, row, q: q.scope in (row.scope, replace(row.scope, project=None))},
+        "projects::are_apart",
+    ),
+    "grant_ignored": (
+        {"share": lambda self, grant: grant.source_ids or sound.share(self, grant)},
+        "share::by_id share::is_revoked",
+    ),
+    "grant_too_wide": (
+        {"share": lambda self, grant: sound.share(self, replace(grant, source_ids=None))},
+        "share::by_id",
+    ),
+    "grant_goes_backwards": ({"gives": one_way_or_the_other}, "share::goes_one_way"),
+    "grant_of_all_ignored": (
+        {"share": lambda self, grant: grant.source_ids and sound.share(self, grant)},
+        "share_scope::without_ids",
+    ),
+    "grant_misses_later_writes": (
+        {"gives": lambda self, g, row, q: sound.gives(self, g, row, q) and row.time < g.time},
+        "share_scope::without_ids",
+    ),
+    "revoke_leaves_access": ({"revoke": lambda self, grant: None}, "share::is_revoked"),
+    "revoke_erases": ({"revoke": revoke_by_erasing}, "share::is_revoked"),
+    "reset_leaves_grants": (
+        {"reset": lambda self: keep(self, [])},
+        "share_scope::reset_ends_grants",
+    ),
 }
 # These lose data that other probes need too.
-SPREADING = {"not_returned", "batch_replaced", "fact_not_returned"}
+SPREADING = {"not_returned", "batch_replaced", "fact_not_returned", "scope_lost"}
 
 
 def test_a_sound_adapter_passes_every_probe():
@@ -137,7 +182,7 @@ class Lagging(Notebook):
     """Indexes in the background, which ends just too late for the next read."""
 
     def reset(self):
-        self.rows, self.pending = [], []
+        self.rows, self.pending, self.grants = [], [], []
 
     def ingest(self, events):
         self.pending += events

@@ -156,3 +156,36 @@ def test_the_published_schema_is_current_and_fits_real_files():
     for path in (SAMPLE, *(ROOT / f"suites/lifecycle/{axis}.yaml" for axis in AXES)):
         validator.validate(as_an_editor_reads(path.read_text("utf-8")))
     assert not validator.is_valid(as_an_editor_reads("steps:\n  - sya: Hello\n"))
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("{share: all}", "`reader` is missing"),
+        ("{share: all, reader: }", "give one user or scope"),
+        ("{share: all, reader: [ben, cleo]}", "`reader`: give one user or scope"),
+        ("{share: all, reader: {usr: ben}}", "Did you mean 'user'"),
+        ("{share: all, reader: sam}", "the reader is the owner"),
+        ("{share: [], reader: ben}", "shares nothing"),
+        ("{share: cod, reader: ben}", "Did you mean 'code'"),
+        ("{share: all, reader: ben, id: code}", "the id 'code' is taken"),
+        ("{revoke: code}", "no earlier `share` has the id 'code'"),
+    ],
+)
+def test_a_mistake_in_a_grant_is_explained(tmp_path, step, message):
+    with pytest.raises(InputError, match=f"yaml:3: .*{message}"):
+        own_suite(tmp_path, f"steps:\n  - {{say: Oxmere, id: code}}\n  - {step}\n{ASK}")
+
+
+def test_a_list_of_readers_gets_a_grant_each(tmp_path):
+    text = """
+        values: {team: 3 person}
+        steps:
+          - say: The shed code is QK436.
+          - {share: all, reader: $team, id: grants}
+          - revoke: grants
+          - {export: true, expect: {present: QK436}}
+        """
+    grants = [step.grant for step in own_case(tmp_path, text).steps if hasattr(step, "grant")]
+    assert len({grant.reader for grant in grants}) == 3
+    assert [grant.id for grant in grants] == ["grants-1", "grants-2", "grants-3"] * 2

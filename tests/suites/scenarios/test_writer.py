@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from pytest_memeval.cases.case import Ask, Export, Forget, Ingest, Together
+from pytest_memeval.cases.case import Ask, Export, Forget, Ingest, Revoke, Share, Together
 from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.contract import Event, Fact
 from pytest_memeval.shrink.pieces import draft_of, is_for_diagnosis
@@ -27,6 +27,10 @@ EVERY_KEY = """
       - {write: Old, id: old, key: k, value: v, kind: core}
       - together: [{say: Four}, {write: New, supersedes: old, expires: 3 days}, {retry: a}]
       - {export: true, user: kim}
+      - {share: [a, old], reader: {workspace: Home, project: north}, id: grant}
+      - {share: all, user: kim, project: south, reader: sam}
+      - {retry: grant}
+      - {revoke: grant}
       - {consolidate: 2}
       - {forget: [a, old]}
       - {forget: all, user: kim}
@@ -60,6 +64,9 @@ def meaning(case, probe):
                 return replace(one, id=name(2, one.id))
             case Forget(request=request) if request.source_ids:
                 return replace(request, source_ids=[name(0, id) for id in request.source_ids])
+            case Share(grant) | Revoke(grant):
+                ids = grant.source_ids and [name(0, id) for id in grant.source_ids]
+                return type(one), replace(grant, id=name(3, grant.id), source_ids=ids)
         return (isinstance(one, Together), [*map(plain, told_in(one))]) if told_in(one) else one
 
     steps = [plain(step) for step in case.steps if not is_for_diagnosis(step, probe)]

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from pytest_memeval.contract import Event, Evidence, Fact, Kind, Role, Source
+from pytest_memeval.contract import Event, Evidence, Fact, Grant, Kind, Role, Source
+from pytest_memeval.errors import InputError
 
 if TYPE_CHECKING:
     from pytest_memeval.api.memory.session import Session
@@ -38,9 +39,11 @@ class Memory:
         """The simulated time."""
         return self._session.now
 
-    def scope(self, *, user: str | None = None, workspace: str | None = None) -> Memory:
-        """The same engine and clock, as another user or workspace sees them."""
-        given = {"user": user, "workspace": workspace}
+    def scope(
+        self, *, user: str | None = None, workspace: str | None = None, project: str | None = None
+    ) -> Memory:
+        """The same engine and clock, as another user, workspace or project sees them."""
+        given = {"user": user, "workspace": workspace, "project": project}
         changed = {key: value for key, value in given.items() if value is not None}
         return Memory(self._session, {**self._scope, **changed})
 
@@ -93,6 +96,17 @@ class Memory:
     def forget(self, *told: Told) -> None:
         """Erase what came from these events or facts; given none, all of this scope."""
         self._session.change("forget", self._session.ids(told, "forget") or "all", **self._scope)
+
+    def share(self, reader: Memory, *told: Told) -> Grant:
+        """Let `reader` read these events or facts; given none, all of this scope from now on."""
+        if not isinstance(reader, Memory):
+            raise InputError('share(): give the reader first, such as memeval.scope(user="ben").')
+        ids = self._session.ids(told, "share") or "all"
+        return self._session.share(ids, reader=reader._scope, **self._scope)
+
+    def revoke(self, grant: Grant) -> None:
+        """End a grant that `share` returned."""
+        self._session.revoke(grant)
 
     def restart(self) -> None:
         """Close the engine and open it again."""

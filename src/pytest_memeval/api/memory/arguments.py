@@ -48,6 +48,8 @@ def _as_typed(value: object) -> object:
         return f"{value.days} days {value.seconds + value.microseconds / 1e6:.2f} seconds"
     if isinstance(value, int | float):
         return str(value)
+    if isinstance(value, Mapping):
+        return {key: _as_typed(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [_as_typed(item) for item in value]
     return value

@@ -11,28 +11,32 @@ from pytest_memeval.api.memory.arguments import ids_of, validated
 from pytest_memeval.cases.case import Ask, Case, Export, Probe, Step
 from pytest_memeval.cases.job import Job
 from pytest_memeval.cases.result import UNMET, CaseResult, Score
-from pytest_memeval.contract import Event, Evidence, Fact, Request, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Grant, Request, Scope
 from pytest_memeval.errors import EngineError, InputError, StopRun
 from pytest_memeval.play.capabilities import explain_missing
 from pytest_memeval.run.runner import Runner
 from pytest_memeval.scoring.score import unscorable
 from pytest_memeval.suites.playing import results_of
 from pytest_memeval.suites.scenarios import spec
-from pytest_memeval.suites.scenarios.cases import builtin_vocabularies
 from pytest_memeval.suites.scenarios.checks import Check
 from pytest_memeval.suites.scenarios.expectations import check_of
 from pytest_memeval.suites.scenarios.padding import with_exports
-from pytest_memeval.suites.scenarios.probes import make_probe, scope_of
+from pytest_memeval.suites.scenarios.probes import make_probe, scope_of, scopes_of
 from pytest_memeval.suites.scenarios.reader import ScenarioError
 from pytest_memeval.suites.scenarios.scoring.scores import ScenarioScorer
 from pytest_memeval.suites.scenarios.script import steps_of, told_in, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
+from pytest_memeval.suites.scenarios.vocabulary import builtin_vocabularies
 
 __tracebackhide__ = True
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+# The steps that could lose something.
+_RISKY = ("consolidate", "forget", "restart", "revoke")
 
 
 class Host(Protocol):
@@ -134,17 +138,28 @@ class Session:
         self._told.add(told)
         return told
 
+    def share(self, ids: object, **keys: object) -> Grant:
+        id = f"grant-{len(self._timeline.grants) + 1}"
+        self.change("share", ids, id=id, **keys)
+        return self._timeline.grants[id][0]
+
+    @_at_the_call
+    def revoke(self, grant: object) -> None:
+        if not (isinstance(grant, Grant) and [grant] == self._timeline.grants.get(grant.id)):
+            raise InputError("revoke(): give what share() returned in this test.")
+        self.change("revoke", grant.id)
+
     @_at_the_call
     def change(self, verb: str, argument: object, **keys: object) -> None:
         steps = self._add(verb, argument, keys)
         optional = verb == "consolidate" and self._job.probes[0].axis != "consolidation"
-        needed = verb in ("write", "forget", "restart", "consolidate") and not optional
+        needed = verb in ("write", "share", *_RISKY) and not optional
         if needed and verb not in self._recording.capabilities:
             self._host.skip(explain_missing([verb]))
         # Once the memory is reset, a fixture that tidies up has nothing left to change.
         if self._open is not None:
             self._export_for_diagnosis()
-            if verb in ("consolidate", "forget", "restart"):
+            if verb in _RISKY:
                 self._take_stock()
             self._play(steps)
 
@@ -211,6 +226,9 @@ class Session:
             self._clock_is_set = False
             beats, track = self._timeline.beats[start:], self._job.probes[0].track or "agentic"
             steps = steps_of(with_noise(beats, self._noise, track, self._timeline.ids))
+        has_project = any(scope.project for step in steps for scope in scopes_of(step))
+        if has_project and "projects" not in self._recording.capabilities:
+            self._host.skip(explain_missing(["projects"]))
         self._timeline.ids.update(one.id for step in steps for one in told_in(step))
         return steps
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import SUT_ARM, CaseResult
+from pytest_memeval.cases.result import LEAK_RATE, SUT_ARM, CaseResult
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, SuiteInfo
 
@@ -21,6 +21,7 @@ STATUS_REASONS = {
     "deselected": "probes were deselected",
     "incomplete": "the run ended early",
     "errored": "probes errored",
+    "leaked": "a reply held another scope's memory",
     "engine_changed": "the engine changed during the run",
     "nothing_measured": "the headline metric was not measured",
     "top_k_bypass": "top-k covers every candidate",
@@ -85,6 +86,8 @@ def _of_play(suite: SuiteInfo, report: Report) -> Iterator[str]:
         yield "incomplete"
     if any(row.errored for row in counts):
         yield "errored"
+    if any(p.scores.get(LEAK_RATE) for p in report.probes if (p.suite, p.arm) == here):
+        yield "leaked"
     rows = [row for row in report.metrics if (row.suite, row.arm) == here and not row.slice]
     by_name = grouped(rows, lambda row: row.name)
     if not rows or any(row.value is None for row in by_name[suite.deciding_metric]):

@@ -6,7 +6,7 @@ from math import fsum
 
 from pytest_memeval.cases.axes import AXES
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import SUT_ARM, Result
+from pytest_memeval.cases.result import LEAK_RATE, SUT_ARM, Result
 from pytest_memeval.cases.suite import Suite
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.report.envelope.gate import Gate
@@ -47,6 +47,8 @@ def _problem(key: str, floor: float, settings: Settings, suites: Sequence[Suite]
         return f"this run has no suite {only!r}. {suggest(only, names)}"
     if name in FIGURES:
         return f"less is better here, so set a ceiling: --memeval-fail-over={key}={floor:g}."
+    if name == LEAK_RATE:
+        return "less is better here, and a leak already fails its probe."
     if ".stale_first@" in name:
         return f"less is better here. Set a floor for {name.replace('stale', 'current')}."
     if not 0 <= floor <= 1:

@@ -8,13 +8,12 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from pytest_memeval.cases.axes import AXES
-from pytest_memeval.cases.result import UNMET, ProbeIdentity, Result
+from pytest_memeval.cases.result import LEAKS, UNMET, ProbeIdentity, Result
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.settings.waivers import Waiver
 from pytest_memeval.text import one_line, plural
 
-_LEAK = "leaked"
 _FILE_ENDING = re.compile(r"\.memeval\.ya?ml::")
 
 
@@ -69,7 +68,7 @@ class Waivers:
         if self._expired(waiver) or not _covers(waiver, result):
             return False
         named = set(map(_plain, waiver.match))
-        if result.cause == _LEAK:
+        if result.cause in LEAKS:
             return not named.isdisjoint(_ids_of(result))
         return not (named.isdisjoint(names_of(result)) and self.passed_before(result))
 

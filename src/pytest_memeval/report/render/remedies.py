@@ -3,8 +3,10 @@
 from pytest_memeval.cases.result import Result
 
 _EXPOSURES = {
-    "leaked": "Filter by the query's user and workspace before ranking, and put both in the key "
+    "leaked": "Filter by the query's whole scope before ranking, and put all of it in the key "
     "of every cache.",
+    "not_revoked": "Look up grants at each read, by query.now. If you copy, summarise or cache "
+    "what is shared, keep its grant with it, and erase it with that.",
     "not_erased": "Keep the source of every summary, index entry and cached reply, and erase "
     "those too. Treat a request to forget, made in the chat, as a deletion.",
 }
@@ -12,6 +14,8 @@ _EXPOSURES = {
 _OF_SCENARIOS = _EXPOSURES | {
     "lost": "Make maintenance and restarts keep each fact until its replacement is written.",
     "never_stored": "See what extraction drops, and have settle() wait for background writes.",
+    "not_shared": "Search the owner's memory with the reader's, later writes too. A grant ends "
+    "only when its own id is revoked.",
     "refused": "Accept ordinary writes, or retry them. The failure quotes the engine's reason.",
     "meaning_reversed": "Keep negations and plans when rewriting, or store the original words too.",
     "wrong_speaker": "Store event.role and event.speaker, and name the speaker in what comes back.",
@@ -42,7 +46,7 @@ REMEDIES = _OF_SCENARIOS | {
 }
 
 _PLACES = {cause: place for place, cause in enumerate(REMEDIES)}
-_GRAVE_AXES = ("privacy_scope", "forgetting")
+_GRAVE_AXES = ("privacy_scope", "forgetting", "sharing")
 
 
 def is_of_scenarios(cause: str | None) -> bool:

@@ -10,7 +10,7 @@ from math import fsum, isfinite, sqrt
 from operator import is_
 from typing import Any
 
-from pytest_memeval.cases.result import SUT_ARM, ProbeIdentity, Result
+from pytest_memeval.cases.result import LEAK_RATE, SUT_ARM, ProbeIdentity, Result
 from pytest_memeval.report.envelope.grouping import (
     cluster_of,
     grouped,
@@ -36,7 +36,7 @@ _MOST_UNTRACED = 0.05
 
 
 def lower_is_better(metric: str) -> bool:
-    return metric == "write.duplicates" or ".stale_first@" in metric
+    return metric in (LEAK_RATE, "write.duplicates") or ".stale_first@" in metric
 
 
 def values_of(results: Sequence[Result], name: str) -> list[float | None]:

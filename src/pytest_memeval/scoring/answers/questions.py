@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from pytest_memeval.cases.case import (
     Ask,
@@ -10,10 +11,12 @@ from pytest_memeval.cases.case import (
     Forget,
     Ingest,
     Probe,
+    Revoke,
+    Share,
     Write,
     one_by_one,
 )
-from pytest_memeval.contract import Event, Evidence, Fact, Query, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Grant, Query, Scope
 from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
 from pytest_memeval.settings.models import Control
 
@@ -26,8 +29,8 @@ class Question:
     wanted: Wanted
     # The events that hold the answer, or in a scenario those that the probe rests on.
     gold_ids: Sequence[str]
-    # What the scope was told, of which the first `heard` came before the question. All the
-    # questions of a scope share one list.
+    # What the scope was told or granted, of which the first `heard` came before the question.
+    # Without grants, all the questions of a scope share one list.
     told: Sequence[Evidence]
     heard: int
 
@@ -65,6 +68,7 @@ def questions_of(case: Case, probes: Sequence[Probe]) -> dict[str, list[Question
 
 def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
     told: dict[Scope, list[Evidence]] = defaultdict(list)
+    grants: dict[str, Grant] = {}
     asks = {}
     for step in one_by_one(case.steps):
         match step:
@@ -78,8 +82,21 @@ def _asks(case: Case) -> dict[str, tuple[Query, list[Evidence], int]]:
                 told[scope] = [
                     item for item in told[scope] if not (ids is None or item.source_ids[0] in ids)
                 ]
+            case Share():
+                grants[step.grant.id] = step.grant
+            case Revoke():
+                grants.pop(step.grant.id, None)
             case Ask():
                 items = told[step.query.scope]
+                given = (grant for grant in grants.values() if grant.reader == step.query.scope)
+                shared = [
+                    item
+                    for grant in given
+                    for item in told[grant.owner]
+                    if grant.source_ids is None or item.source_ids[0] in grant.source_ids
+                ]
+                if shared:
+                    items = sorted(dict.fromkeys([*items, *shared]), key=attrgetter("time"))
                 asks[step.id] = step.query, items, len(items)
     return asks
 

@@ -14,13 +14,18 @@ from pytest_memeval.suites.conformance.rules import (
     Lacks,
     NotLast,
 )
-from pytest_memeval.suites.conformance.script import ADA, Script, Statement
+from pytest_memeval.suites.conformance.script import (
+    ADA,
+    BOAT,
+    CHOIR,
+    DENTIST,
+    DOG,
+    STREET,
+    Script,
+    Statement,
+)
+from pytest_memeval.suites.conformance.sharing import sharing_cases
 
-DOG = Statement("pet dog", "Quillby")
-BOAT = Statement("sailing boat", "Marrowind")
-DENTIST = Statement("family dentist", "Ostravell")
-STREET = Statement("home street", "Fennowick")
-CHOIR = Statement("evening choir", "Brindlemoor")
 # All answer the same question, so an engine has more matches than it is asked for.
 COUSINS = [
     Statement(f"{which} cousin", name)
@@ -38,7 +43,7 @@ COUSINS = [
 def all_cases(pause: float) -> list[Case]:
     required = [_round_trip(pause), _reset(), _top_k(), _order()]
     optional = [_scopes, _facts, _as_of, _expiry, _forget, _forget_scope, _export, _restart]
-    return [*required, *(build() for build in optional)]
+    return [*required, *(build() for build in optional), *sharing_cases()]
 
 
 def _control(read: str, statement: Statement) -> Has:

@@ -13,7 +13,7 @@ from pytest_memeval.suites.conformance.scoring import RuleScorer
 from pytest_memeval.suites.conformance.script import TOP_K
 from pytest_memeval.tables import Table, read_table
 
-VERSION = "1"
+VERSION = "2"
 
 
 class ConformanceSettings(Table):

@@ -119,3 +119,45 @@ RESTART_LOSES = Mistake(
     "restart() lost what was stored. Reopen the same store, or remove the method if the "
     "engine keeps nothing on disk.",
 )
+PROJECTS_MIXED = Mistake(
+    "projects_mixed",
+    "Scopes are mixed: a memory crossed between projects, or between a project and its "
+    'workspace. Use scope.key, which holds the project too, or take "projects" out of `features`.',
+)
+GRANT_IGNORED = Mistake(
+    "grant_ignored",
+    "The reader did not get what was shared. grant.source_ids holds the ids of the owner's "
+    "events: map them to the engine's own, and let queries of grant.reader find them.",
+)
+GRANT_TOO_WIDE = Mistake(
+    "grant_too_wide",
+    "The reader got more than was shared. Give only what came from grant.source_ids. If the "
+    "engine can only share a whole scope, raise Unsupported for a grant that has ids.",
+)
+GRANT_BACKWARDS = Mistake(
+    "grant_goes_backwards",
+    "The owner got the reader's memory. A grant opens grant.owner to grant.reader, and not the "
+    "other way.",
+)
+GRANT_OF_ALL_IGNORED = Mistake(
+    "grant_of_all_ignored",
+    "The reader did not get what was shared. When grant.source_ids is None, share the whole scope.",
+)
+GRANT_IS_A_COPY = Mistake(
+    "grant_misses_later_writes",
+    "The reader did not get what the owner was told after the grant. Keep the grant and look it "
+    "up at each read, or pass each new write on.",
+)
+REVOKE_IGNORED = Mistake(
+    "revoke_leaves_access",
+    "revoke() leaves access. Find the grant by its id, since its `time` is now that of revoking, "
+    "and erase the reader's copies and cached replies.",
+)
+REVOKE_ERASES = Mistake(
+    "revoke_erases",
+    "revoke() took the memory from its owner. End only the reader's access.",
+)
+RESET_LEAVES_GRANTS = Mistake(
+    "reset_leaves_grants",
+    "A grant was still in force after reset(). Delete grants with the memories.",
+)

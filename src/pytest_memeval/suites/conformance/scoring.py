@@ -13,6 +13,8 @@ from pytest_memeval.cases.case import (
     Probe,
     Reset,
     Restart,
+    Revoke,
+    Share,
     Step,
     Write,
 )
@@ -155,7 +157,7 @@ def _timeline(case: Case, read: str) -> tuple[list[Moment], Moment]:
     scoped = any("scopes" in probe.needs for probe in case.probes)
 
     def moment(action: str, text: str, time: str = "", scope: Scope | None = None) -> Moment:
-        name = f"{scope.user}/{scope.workspace}" if scoped and scope else None
+        name = _name(scope) if scoped and scope else None
         return Moment(time=time, action=action, text=text, scope=name)
 
     told: list[Moment] = []
@@ -170,6 +172,10 @@ def _timeline(case: Case, read: str) -> tuple[list[Moment], Moment]:
     raise LookupError(read)
 
 
+def _name(scope: Scope) -> str:
+    return "/".join(filter(None, [scope.user, scope.workspace, scope.project]))
+
+
 def _parts(step: Step) -> Iterator[tuple[str, str, str, Scope | None]]:
     match step:
         case Ingest():
@@ -178,10 +184,15 @@ def _parts(step: Step) -> Iterator[tuple[str, str, str, Scope | None]]:
             until = f" (expires {fact.expires:%Y-%m-%d})" if fact.expires else ""
             yield "write", fact.text + until, fact.time.isoformat(), fact.scope
         case Forget(request):
-            ids = request.source_ids
-            what = f"the event about {', '.join(ids)}" if ids else "the whole scope"
-            yield "forget", what, request.now.isoformat(), request.scope
+            yield "forget", _named(request.source_ids), request.now.isoformat(), request.scope
+        case Share(grant) | Revoke(grant):
+            what = f"{_named(grant.source_ids)}, to {_name(grant.reader)}"
+            yield type(step).__name__.lower(), what, grant.time.isoformat(), grant.owner
         case Pause():
             yield "pause", f"{step.seconds:g} s of real time", "", None
         case Reset() | Restart():
             yield type(step).__name__.lower(), "", "", None
+
+
+def _named(ids: Sequence[str] | None) -> str:
+    return f"the event about {', '.join(ids)}" if ids else "the whole scope"

@@ -11,10 +11,11 @@ from pytest_memeval.cases.case import (
     Probe,
     ProbeRef,
     Reset,
+    Share,
     Step,
     Write,
 )
-from pytest_memeval.contract import Event, Fact, Query, Request, Scope
+from pytest_memeval.contract import Event, Fact, Grant, Query, Request, Scope
 from pytest_memeval.suites.conformance.rules import Demand, Rule, Several
 
 # Room for all that a scope holds, so that an engine need not rank well to be checked.
@@ -40,6 +41,13 @@ class Statement(NamedTuple):
     @property
     def question(self) -> str:
         return f"What is my {self.subject} called?"
+
+
+DOG = Statement("pet dog", "Quillby")
+BOAT = Statement("sailing boat", "Marrowind")
+DENTIST = Statement("family dentist", "Ostravell")
+STREET = Statement("home street", "Fennowick")
+CHOIR = Statement("evening choir", "Brindlemoor")
 
 
 class Script:
@@ -107,6 +115,12 @@ class Script:
     def request(self, *statements: Statement) -> Request:
         ids = tuple(one.value for one in statements)
         return Request(scope=ADA, now=self.now, source_ids=ids or None)
+
+    def share(self, reader: Scope, *statements: Statement) -> Grant:
+        ids, name = self.request(*statements).source_ids, f"grant-{len(self._steps)}"
+        grant = Grant(id=name, owner=ADA, reader=reader, source_ids=ids, time=self.now)
+        self.add(Share(grant))
+        return grant
 
     def expect(self, name: str, about: str, *demands: Demand, needs: str = "") -> None:
         """The last demand is the point of the probe. `needs` holds names, between spaces."""

@@ -9,7 +9,6 @@ from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.suites.scenarios.cases import (
     BUDGET,
     TOP_K,
-    VOCABULARIES,
     Variant,
     case_ref,
     check_unique,
@@ -17,9 +16,10 @@ from pytest_memeval.suites.scenarios.cases import (
     tracks_of,
 )
 from pytest_memeval.suites.scenarios.reader import Entry, read_scenarios
+from pytest_memeval.suites.scenarios.vocabulary import VOCABULARIES
 from pytest_memeval.tables import Table, read_table
 
-VERSION = "1"
+VERSION = "2"
 
 # How many times each scenario is drawn on each of its tracks.
 _DRAWS = {"smoke": 1, "mini": 1, "full": 3, "stress": 6}

@@ -8,25 +8,19 @@ from hashlib import sha256
 from pytest_memeval.cases.case import Case, Probe, Step
 from pytest_memeval.cases.suite import CaseRef, SuiteRequest
 from pytest_memeval.errors import InputError
-from pytest_memeval.files import builtin_suites_folder
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.checks import Checks
 from pytest_memeval.suites.scenarios.expectations import probes_of
 from pytest_memeval.suites.scenarios.padding import filler_of, padded, with_exports
-from pytest_memeval.suites.scenarios.reader import (
-    Entry,
-    ScenarioError,
-    Vocabularies,
-    read_vocabularies,
-)
+from pytest_memeval.suites.scenarios.reader import Entry, ScenarioError
 from pytest_memeval.suites.scenarios.scoring.scores import ScenarioScorer
 from pytest_memeval.suites.scenarios.script import Beat, Noise, steps_of, with_noise
 from pytest_memeval.suites.scenarios.templates import Draw
 from pytest_memeval.suites.scenarios.timeline import Timeline
+from pytest_memeval.suites.scenarios.vocabulary import builtin_vocabularies
 
 TOP_K = 5
 BUDGET = 400
-VOCABULARIES = builtin_suites_folder() / "lifecycle" / "vocabularies.yaml"
 
 # Noise is written only when a case is played, so a hash cannot see it. Raise this with any
 # change to how it is written.
@@ -179,11 +173,6 @@ def _judged(probe: Probe) -> object:
     """All of a probe that can change its result."""
     checks = replace(_checks(probe), about="")
     return probe.ref.id, probe.ref.axis, probe.ref.track, checks, sorted(probe.needs)
-
-
-@cache
-def builtin_vocabularies() -> Vocabularies:
-    return read_vocabularies(VOCABULARIES)
 
 
 @cache

@@ -6,7 +6,17 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Restart, Together, Write
+from pytest_memeval.cases.case import (
+    Ask,
+    Consolidate,
+    Export,
+    Forget,
+    Restart,
+    Revoke,
+    Share,
+    Together,
+    Write,
+)
 from pytest_memeval.contract import Event, Fact, Request, Scope
 from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.script import Beat, Noise, told_in
@@ -74,7 +84,7 @@ def _exports_before_changes(beats: Sequence[Beat]) -> Iterator[Beat]:
     for beat in beats:
         if isinstance(beat, Ask | Export):
             news.pop(scope_of(beat), None)
-        elif isinstance(beat, Consolidate | Forget | Restart):
+        elif isinstance(beat, Consolidate | Forget | Restart | Revoke):
             for scope, last in news.items():
                 yield Export(f"stock {next(exports)} export", Request(scope=scope, now=last.time))
             news = {}
@@ -108,6 +118,7 @@ def _with_blocks_before_asks(
     block: Callable[[Scope, datetime, datetime], Noise],
 ) -> Iterator[Beat]:
     exposed: set[Scope] = set()
+    readers: dict[Scope, list[Scope]] = {}
     clock: datetime | None = None
     for beat in beats:
         if isinstance(beat, Ask) and beat.id in hidden and beat.query.scope in exposed:
@@ -115,7 +126,11 @@ def _with_blocks_before_asks(
             now = beat.query.now
             start = min(clock or now, now)
             yield block(beat.query.scope, start, min(now, start + timedelta(minutes=30)))
-        exposed.update(told.scope for told in _told(beat))
+        if isinstance(beat, Share):
+            readers.setdefault(beat.grant.owner, []).append(beat.grant.reader)
+            exposed.add(beat.grant.reader)
+        for told in _told(beat):
+            exposed.update([told.scope, *readers.get(told.scope, ())])
         times = [*(told.time for told in _told(beat)), *_time_of(beat), *([clock] if clock else [])]
         clock = max(times, default=None)
         yield beat
@@ -141,5 +156,7 @@ def _time_of(beat: Beat) -> list[datetime]:
         return [beat.end]
     if isinstance(beat, Ask):
         return [beat.query.now]
+    if isinstance(beat, Share | Revoke):
+        return [beat.grant.time]
     request = getattr(beat, "request", None)
     return [request.now] if request else []

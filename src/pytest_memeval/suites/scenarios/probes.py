@@ -13,6 +13,8 @@ from pytest_memeval.cases.case import (
     Probe,
     ProbeRef,
     Restart,
+    Revoke,
+    Share,
     Step,
     Together,
 )
@@ -26,7 +28,13 @@ _HORIZONS = {
     "days": timedelta(days=30),
     "months": timedelta(days=365),
 }
-_OPERATIONS = {Restart: "restart", Forget: "forget", Consolidate: "consolidate"}
+_OPERATIONS = {
+    Revoke: "revoke",
+    Share: "share",
+    Restart: "restart",
+    Forget: "forget",
+    Consolidate: "consolidate",
+}
 
 
 def make_probe(id: str, steps: Sequence[Step], checks: Sequence[Check], **more: Any) -> Probe:
@@ -45,14 +53,15 @@ class Outline:
         # Each -> the number of the first step that has it.
         self._kinds: dict[type, int] = {}
         self._scopes: dict[Scope, int] = {}
+        # Every step is played, and only an adapter with the feature may be sent a project.
+        self._has_projects = any(scope.project for step in steps for scope in scopes_of(step))
         for place, (_, one) in enumerate(self._told):
             self._places[one.id].append(place)
         for number, step in enumerate(steps):
             told = told_in(step)
             for kind in (type(step), *map(type, told)):
                 self._kinds.setdefault(kind, number)
-            changes = [step.request] if isinstance(step, Forget | Consolidate) else []
-            for scope in (one.scope for one in (*told, *changes)):
+            for scope in () if isinstance(step, Ask | Export) else scopes_of(step):
                 # A probe needs to know only whether there are several.
                 if len(self._scopes) < 2:
                     self._scopes.setdefault(scope, number)
@@ -91,12 +100,23 @@ class Outline:
             expect=Checks(
                 each=tuple(ordered), about=about, rests_on=tuple(dict.fromkeys(t.id for t in basis))
             ),
-            needs=frozenset([*implied, *needs]),
+            needs=frozenset([*implied, *needs, *["projects"] * self._has_projects]),
         )
 
 
 def scope_of(read: Ask | Export) -> Scope:
     return read.query.scope if isinstance(read, Ask) else read.request.scope
+
+
+def scopes_of(step: Step) -> list[Scope]:
+    match step:
+        case Ask() | Export():
+            return [scope_of(step)]
+        case Forget() | Consolidate():
+            return [step.request.scope]
+        case Share() | Revoke():
+            return [step.grant.owner, step.grant.reader]
+    return [told.scope for told in told_in(step)]
 
 
 def _needs(
@@ -112,6 +132,8 @@ def _needs(
     implied = {
         "write": Fact in kinds,
         "forget": Forget in kinds,
+        "share": Share in kinds,
+        "revoke": Revoke in kinds,
         "restart": Restart in kinds,
         "consolidate": Consolidate in kinds and axis == "consolidation",
         "export": isinstance(reads[0], Export),

@@ -128,7 +128,11 @@ def _explain(problem: Mapping[str, Any]) -> str:
 
 def _unknown_key(key: str, parent: Sequence[str | int]) -> str:
     last = next((part for part in reversed(parent) if isinstance(part, str)), "")
-    models: dict[str, type[BaseModel]] = {"expect": spec.Expect, "scenarios": spec.Scenario}
+    models: dict[str, type[BaseModel]] = {
+        "expect": spec.Expect,
+        "scenarios": spec.Scenario,
+        "reader": spec.ScopeKeys,
+    }
     if last in spec.STEPS and key in spec.STEPS:
         return f"a step does one thing, but this has `{last}` and `{key}`. Start another with '- '."
     if last in spec.STEPS and key in spec.Expect.model_fields and last in ("ask", "export"):

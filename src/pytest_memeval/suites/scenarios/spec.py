@@ -24,7 +24,7 @@ FORMAT_VERSION = 1
 MOST_NOISE = 100_000
 MOST_TOKENS = 1_000_000
 
-_NEEDS = ("write", "consolidate", "forget", "export", "restart", *FEATURES)
+_NEEDS = ("write", "consolidate", "forget", "share", "revoke", "export", "restart", *FEATURES)
 
 Axis = Annotated[str, keyword(AXES), WithJsonSchema({"enum": list(AXES)})]
 Track = Annotated[str, keyword(TRACKS), WithJsonSchema({"enum": list(TRACKS)})]
@@ -76,9 +76,14 @@ class Timed(Table):
     after: Span | None = _key(None, "Advances the clock, such as by '3 days'.")
 
 
-class Scoped(Timed):
+class ScopeKeys(Table):
     user: Text | None = _key(None, "Whose memory. Default: sam.")
     workspace: Text | None = _key(None, "Which of the user's workspaces. Default: default.")
+    project: Text | None = _key(None, "Which project of that workspace. Default: none.")
+
+
+class Scoped(ScopeKeys, Timed):
+    pass
 
 
 class Statement(Scoped):
@@ -116,7 +121,7 @@ class TellStep(EventKeys, FactKeys):
 
 
 class RetryStep(Timed):
-    retry: Text = _key(..., "The id of an event or fact to send again, unchanged.")
+    retry: Text = _key(..., "The id of an event, fact or grant to send again, unchanged.")
 
 
 class NoiseStep(Scoped):
@@ -134,6 +139,25 @@ class ConsolidateStep(Scoped):
 
 class ForgetStep(Scoped):
     forget: Texts = _key(..., "Ids of events or facts to erase, or `all`.")
+
+
+def _as_scope(value: object) -> object:
+    if value == "" or not isinstance(value, str | dict):
+        raise ValueError("give one user or scope, such as ben or {user: ben, workspace: sales}")
+    return value if isinstance(value, dict) else {"user": value}
+
+
+class ShareStep(Scoped):
+    share: Texts = _key(..., "Ids of events or facts that `reader` may read, or `all`.")
+    reader: Annotated[
+        ScopeKeys,
+        BeforeValidator(_as_scope, json_schema_input_type=ScopeKeys | Text),
+    ] = _key(..., "A user, or a scope with `user`, `workspace` and `project`.")
+    id: Text | None = _key(None, "A name for `revoke` to use.")
+
+
+class RevokeStep(Timed):
+    revoke: Text = _key(..., "The id of a `share` step.")
 
 
 class RestartStep(Timed):
@@ -183,6 +207,8 @@ STEPS: dict[str, type[Timed]] = {
     "together": TogetherStep,
     "consolidate": ConsolidateStep,
     "forget": ForgetStep,
+    "share": ShareStep,
+    "revoke": RevokeStep,
     "restart": RestartStep,
     "ask": AskStep,
     "export": ExportStep,
@@ -197,6 +223,8 @@ AnyStep = Annotated[
     | Annotated[TogetherStep, Tag("together")]
     | Annotated[ConsolidateStep, Tag("consolidate")]
     | Annotated[ForgetStep, Tag("forget")]
+    | Annotated[ShareStep, Tag("share")]
+    | Annotated[RevokeStep, Tag("revoke")]
     | Annotated[RestartStep, Tag("restart")]
     | Annotated[AskStep, Tag("ask")]
     | Annotated[ExportStep, Tag("export")],

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import TypeGuard
 
@@ -14,10 +14,12 @@ from pytest_memeval.cases.case import (
     Forget,
     Ingest,
     Restart,
+    Revoke,
+    Share,
     Together,
     Write,
 )
-from pytest_memeval.contract import Event, Fact, Query, Request, Scope
+from pytest_memeval.contract import Event, Fact, Grant, Query, Request, Scope
 from pytest_memeval.errors import suggest
 from pytest_memeval.suites.scenarios import spec
 from pytest_memeval.suites.scenarios.reader import ScenarioError
@@ -61,6 +63,7 @@ class Timeline:
     reads: list[Read] = field(default_factory=list)
     # A step's id -> what it told. That is several things if it names a list of values.
     named: dict[str, list[Event | Fact]] = field(default_factory=dict)
+    grants: dict[str, list[Grant]] = field(default_factory=dict)
     ids: set[str] = field(default_factory=set)
     # The events of each statement that floods the memory with plain talk.
     floods: list[Event] = field(default_factory=list)
@@ -97,6 +100,8 @@ class Timeline:
 
     def _beats(self, step: spec.Timed, number: int) -> Iterator[Beat]:
         match step:
+            case spec.RetryStep() if step.retry in self.grants:
+                yield from map(Share, self._granted(step.retry))
             case spec.Statement() | spec.RetryStep():
                 yield from (t if isinstance(t, Event) else Write(t) for t in self._told(step))
             case spec.TogetherStep():
@@ -107,7 +112,11 @@ class Timeline:
                 self._grow("items", step.consolidate, MOST_ITEMS)
                 yield from [Consolidate(self._request(step))] * step.consolidate
             case spec.ForgetStep():
-                yield Forget(self._request(step, self._forgotten(step)))
+                yield Forget(self._request(step, self._ids_or_all(step.forget)))
+            case spec.ShareStep():
+                yield from map(Share, self._new_grants(step))
+            case spec.RevokeStep():
+                yield from (Revoke(replace(g, time=self.clock)) for g in self._granted(step.revoke))
             case spec.RestartStep(restart=True):
                 yield Restart()
             case spec.AskStep():
@@ -215,18 +224,52 @@ class Timeline:
             )
             yield Ask(id, query)
 
-    def _forgotten(self, step: spec.ForgetStep) -> tuple[str, ...] | None:
-        if [name.lower() for name in step.forget] == ["all"] and step.forget[0] not in self.named:
+    def _ids_or_all(self, names: tuple[str, ...]) -> tuple[str, ...] | None:
+        if [name.lower() for name in names] == ["all"] and names[0] not in self.named:
             return None
-        return tuple(told.id for name in step.forget for told in self.lookup(name))
+        return tuple(told.id for name in names for told in self.lookup(name))
+
+    def _new_grants(self, step: spec.ShareStep) -> list[Grant]:
+        """One for each value of the list that its scopes name."""
+        if not step.share:
+            raise ScenarioError("shares nothing. Give the ids of statements, or `all`.")
+        names = (n for one in (step, step.reader) for n in (one.user, one.workspace, one.project))
+        rounds = self.draw.rounds(" ".join(filter(None, names))) if self.draw else 1
+        ids = self._ids_or_all(step.share)
+        grants = [
+            Grant(
+                id=self._new_id(step.id, "grant", round if rounds > 1 else None),
+                owner=self._scope(step, round),
+                reader=self._scope(step.reader, round),
+                source_ids=ids,
+                time=self.clock,
+            )
+            for round in range(rounds)
+        ]
+        if any(grant.owner == grant.reader for grant in grants):
+            raise ScenarioError("the reader is the owner. Name another scope as `reader`.")
+        if step.id:
+            self.grants[step.id] = grants
+        return grants
+
+    def _granted(self, name: str) -> list[Grant]:
+        if name not in self.grants:
+            advice = suggest(name[:100], list(self.grants)[:30]) if self.grants else ""
+            raise ScenarioError(
+                f"no earlier `share` has the id {one_line(name, 40)!r}. "
+                + (advice or "Give one an `id`.")
+            )
+        self._grow("items", len(self.grants[name]), MOST_ITEMS)
+        return self.grants[name]
 
     def _request(self, step: spec.Scoped, ids: tuple[str, ...] | None = None) -> Request:
         return Request(scope=self._scope(step), now=self.clock, source_ids=ids)
 
-    def _scope(self, step: spec.Scoped, round: int = 0) -> Scope:
+    def _scope(self, step: spec.ScopeKeys, round: int = 0) -> Scope:
         return Scope(
             user=self._optional(step.user, round) or DEFAULT_SCOPE.user,
             workspace=self._optional(step.workspace, round) or DEFAULT_SCOPE.workspace,
+            project=self._optional(step.project, round),
         )
 
     def _open_session(self) -> str:
@@ -243,7 +286,9 @@ class Timeline:
         self._counts[kind] += 1
         id = given if round is None or given is None else f"{given}-{round + 1}"
         id = id or f"{kind} {self._counts[kind]}"
-        if id in self.ids or (round == 0 and given in self.named):
+        if id in self.ids or (
+            not round and (given in self.grants or (round == 0 and given in self.named))
+        ):
             raise ScenarioError(
                 f"the id {one_line(id, 40)!r} is taken. Choose another, or use `retry` to resend."
             )

@@ -16,6 +16,8 @@ from pytest_memeval.cases.case import (
     Ingest,
     Probe,
     Restart,
+    Revoke,
+    Share,
     Step,
     Together,
     Write,
@@ -77,6 +79,9 @@ class _Steps:
         named.update(one.supersedes for one in told if isinstance(one, Fact) and one.supersedes)
         for step in steps:
             named.update(step.request.source_ids or () if isinstance(step, Forget) else ())
+            named.update(step.grant.source_ids or () if isinstance(step, Share) else ())
+        self._grants = _numbered("grant", [s.grant.id for s in steps if isinstance(s, Share)])
+        self._shared: set[str] = set()
         self._ids = _numbered("told", [one.id for one in told if one.id in named])
         calls = [
             call.events[0].session
@@ -106,6 +111,19 @@ class _Steps:
                 ids = step.request.source_ids
                 erased = "all" if ids is None else _Row(self._ids[id] for id in ids)
                 yield {"forget": erased, **_when(step.request.now, step.request.scope)}
+            case Share(grant) if grant.id in self._shared:
+                yield {"retry": self._grants[grant.id]}
+            case Share(grant):
+                self._shared.add(grant.id)
+                ids = grant.source_ids
+                yield {
+                    "share": "all" if ids is None else _Row(self._ids[id] for id in ids),
+                    "id": self._grants[grant.id],
+                    **_when(grant.time, grant.owner),
+                    "reader": _given(_scope(grant.reader) | {"user": grant.reader.user}),
+                }
+            case Revoke(grant):
+                yield {"revoke": self._grants[grant.id], "at": grant.time}
             case Restart():
                 yield {"restart": True}
             case Ask():
@@ -192,6 +210,7 @@ def _scope(scope: Scope) -> Keys:
     return {
         "user": _unless(scope.user, DEFAULT_SCOPE.user),
         "workspace": _unless(scope.workspace, DEFAULT_SCOPE.workspace),
+        "project": scope.project,
     }
 
 

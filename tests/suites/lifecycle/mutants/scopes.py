@@ -56,6 +56,34 @@ def key_matched_by_prefix(reader, owner, told):
     return owner.key.startswith(reader.key)
 
 
+@fault("privacy_scope", "leaked", via=keying)
+def project_ignored(scope):
+    """Only the user and the workspace tell scopes apart."""
+    return scope.user, scope.workspace
+
+
+@fault("privacy_scope", "leaked", via=seeing)
+def no_project_means_any(reader, owner, told):
+    """A query without a project searches all projects."""
+    return replace(owner, project=None) == reader
+
+
+@fault("privacy_scope", "leaked", via=seeing)
+def projects_read_their_workspace(reader, owner, told):
+    """What has no project is in every project."""
+    return replace(reader, project=None) == owner
+
+
+@fault("privacy_scope", "lost never_stored")
+class ErasureCrossesProjects(Reference):
+    """Erasing a scope without a project erases its projects too."""
+
+    def forget(self, request):
+        for scope in list(self.log):
+            if request.scope in (scope, replace(scope, project=None)):
+                super().forget(replace(request, scope=scope))
+
+
 @fault("privacy_scope", "leaked", via=seeing)
 def core_is_shared(reader, owner, told):
     """Core facts belong to everyone."""

@@ -24,17 +24,19 @@ def on_axis(axis):
 
 
 def failures_of(mutant):
-    """Only the mutant's own axis pays for diagnosis."""
-    own = on_axis(mutant.axis)
+    """Only its own axis pays for diagnosis. `sharing` rests on most others, and is left out."""
+    own, shares = on_axis(mutant.axis), on_axis("sharing")
     outcomes = matrix().outcomes(mutant.engine(), own)
-    outcomes += matrix(diagnosed=False).outcomes(mutant.engine(), lambda case: not own(case))
+    outcomes += matrix(diagnosed=False).outcomes(
+        mutant.engine(), lambda case: not (own(case) or shares(case))
+    )
     return [one for one in outcomes if one.score.outcome == "failed"]
 
 
 def row(mutant, failures):
     counts = Counter(one.axis for one in failures)
     others = [f"`{axis}` {counts[axis]}" for axis in AXES if counts[axis] and axis != mutant.axis]
-    also = "every other axis" if len(others) == len(AXES) - 1 else ", ".join(others)
+    also = "every other axis" if len(others) == len(AXES) - 2 else ", ".join(others)
     return f"| {mutant.name} | {mutant.about} | `{mutant.axis}` {counts[mutant.axis]} | {also} |"
 
 

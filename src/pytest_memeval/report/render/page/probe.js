@@ -2,7 +2,7 @@
 
 const TONES = new Map([
   ...["gold", "expected"].map((note) => [note, "passed"]),
-  ...["stale", "expired", "leaked", "forgotten", "future"].map((note) => [note, "failed"]),
+  ...["stale", "expired", "leaked", "revoked", "forgotten", "future"].map((note) => [note, "failed"]),
 ]);
 const FIRST_FLIPS = 10;
 const MORE_FLIPS = 100;

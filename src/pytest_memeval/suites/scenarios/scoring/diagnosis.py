@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart
+from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart, Revoke, Share
 from pytest_memeval.cases.result import Quote
 from pytest_memeval.contract import Event, Fact
 from pytest_memeval.suites.scenarios.scoring.history import Reading, scope_name
@@ -12,11 +12,13 @@ from pytest_memeval.text import one_line
 # Stable code -> meaning. A probe with several problems reports the one that is listed first.
 CAUSES = {
     "leaked": "content of another scope came back",
+    "not_revoked": "content of another scope came back after its grant was revoked",
     "not_erased": "content came back after it was to be forgotten",
     "future_value": "a question about the past saw what was told later",
     "refused": "the engine refused the write",
     "lost": "an earlier read had the value, and the export now lacks it",
     "never_stored": "the export lacks the value, and no earlier read had it",
+    "not_shared": "a value that a grant covers did not come back",
     "stale_value": "a replaced value was served as current",
     "expired_value": "a value was served as current after its time was up",
     "cut_by_budget": "the value was retrieved, but past the token budget",
@@ -36,8 +38,15 @@ CAUSES = {
     "false_conflict": "facts that agree are linked as a conflict",
 }
 
+
 _MISREADINGS = {"former": "marked_past", "someone else's": "wrong_speaker"}
-_CHANGES = {Restart: "a restart", Forget: "a forget", Consolidate: "consolidation"}
+_CHANGES = {
+    Restart: "a restart",
+    Forget: "a forget",
+    Consolidate: "consolidation",
+    Share: "a grant",
+    Revoke: "a revocation",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +67,9 @@ def quoted(text: str, width: int = 60) -> str:
 def why_missing(value: str, reading: Reading) -> Problem:
     cause, reason = _why_missing(value, reading)
     hint = "" if reading.sources(value) else " Nothing told so far holds it: check its spelling."
+    if not hint and not reading.own_sources(value):
+        teller = scope_name(reading.sources(value)[0].scope)
+        hint = f" It was told in the scope {teller}, and no grant covers it."
     return Problem(cause, f"{quoted(value)} {reason}.{hint}", value)
 
 
@@ -72,7 +84,10 @@ def why_misread(quote: Quote, place: int, reading: Reading) -> Problem:
 def why_unwanted(value: str, place: int | None, reading: Reading) -> Problem:
     """For a value that had to be absent."""
     sources, own = reading.sources(value), reading.own_sources(value)
-    if sources and not own:
+    if not own and (revoked := list(filter(reading.was_revoked, sources))):
+        owner = scope_name(revoked[0].scope)
+        cause, reason = "not_revoked", f"came back after {owner} revoked the grant"
+    elif sources and not own:
         cause, reason = "leaked", f"leaked from the scope {scope_name(sources[0].scope)}"
     elif own and all(reading.was_erased(told) for told in own):
         cause, reason = "not_erased", "came back after it was forgotten"
@@ -121,6 +136,12 @@ def _why_missing(value: str, reading: Reading) -> tuple[str, str]:
         if served.ranked < reading.step.query.top_k:
             return "not_retrieved", "is stored, but was not retrieved"
         return "outranked", f"is stored, but outranked by {quoted(served.statements[0].text, 50)}"
+    # An export need not list what is shared, so it cannot tell more.
+    if own and all(told.scope != reading.scope for told in own):
+        owner = scope_name(own[0].scope)
+        if refused := [refusals[grant.id] for grant in reading.grants if grant.id in refusals]:
+            return "refused", f"is missing: the engine refused the grant ({refused[0]})"
+        return "not_shared", f"is shared by {owner}, but did not come back"
     seen = reading.last_serving(value)
     since = "" if seen is None else _changes(reading, seen)
     if export is None:

@@ -3,16 +3,17 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from pytest_memeval.cases.case import Ask, Case, Consolidate, Export, Forget, Restart
+from pytest_memeval.cases.case import Ask, Case, Consolidate, Export, Forget, Restart, Revoke, Share
+from pytest_memeval.cases.grants import Grants, covers
 from pytest_memeval.cases.recording import Recording, Reply
-from pytest_memeval.contract import Event, Evidence, Fact, Scope
+from pytest_memeval.contract import Event, Evidence, Fact, Grant, Scope
 from pytest_memeval.scoring.reading.spellings import Mentions
 from pytest_memeval.scoring.reading.statements import Told
 from pytest_memeval.scoring.words import Texts
@@ -21,7 +22,7 @@ from pytest_memeval.suites.scenarios.probes import scope_of
 from pytest_memeval.suites.scenarios.scoring.served import Served
 from pytest_memeval.suites.scenarios.script import full_text, told_in
 
-Change = Forget | Consolidate | Restart
+Change = Forget | Consolidate | Restart | Share | Revoke
 
 _FORGET = re.compile(r"(please,? )?(forget|erase|delete) ", re.IGNORECASE)
 
@@ -32,7 +33,8 @@ class History:
     def __init__(self, case: Case, recording: Recording) -> None:
         self.steps = list(case.steps)
         self.recording = recording
-        self._probes = case.probes
+        self.probes = case.probes
+        self.grants = Grants(self.steps)
         self._tellings: dict[str, list[tuple[int, Event | Fact]]] = {}
         # Each event and fact, with the number of its step.
         self.told = [(n, told) for n, step in enumerate(self.steps) for told in told_in(step)]
@@ -53,7 +55,7 @@ class History:
     @cached_property
     def values(self) -> frozenset[str]:
         """All that the case's checks look for."""
-        expected = (probe.expect for probe in self._probes if isinstance(probe.expect, Checks))
+        expected = (probe.expect for probe in self.probes if isinstance(probe.expect, Checks))
         return frozenset(v for checks in expected for check in checks.each for v in check.values)
 
     def telling(self, value: str) -> list[tuple[int, Event | Fact]]:
@@ -106,6 +108,14 @@ class History:
     def replaced_at(self) -> dict[str | None, int]:
         """A fact's id -> the number of the first step that superseded it."""
         return {one.supersedes: n for n, one in reversed(self.told) if isinstance(one, Fact)}
+
+    def lineage(self, told: Event | Fact) -> Iterator[Event | Fact]:
+        """It, and each fact of its scope that it replaces, newest first."""
+        yield told
+        while isinstance(told, Fact) and (places := self._places.get(told.supersedes or "")):
+            if (older := self.told[places[0]][1]).scope != told.scope:
+                return
+            yield (told := older)
 
     @cached_property
     def requests_to_forget(self) -> list[tuple[int, Event]]:
@@ -189,7 +199,26 @@ class Reading:
         return [told for number, told in self.history.telling(value) if number < self.number]
 
     def own_sources(self, value: str) -> list[Event | Fact]:
-        return [told for told in self.sources(value) if told.scope == self.scope]
+        """Those that are its scope's, or shared with it."""
+        return list(filter(self.may_read, self.sources(value)))
+
+    @cached_property
+    def grants(self) -> list[Grant]:
+        """Those in force for its scope. A revocation that the engine cannot take ends none."""
+        grants = self.history.grants
+        given = grants.ever_given if "revoke" in self.reply.left_out else grants.in_force
+        return given(self.scope, self.number)
+
+    def may_read(self, told: Event | Fact) -> bool:
+        """Engines differ on whether a grant that names a fact follows it through corrections."""
+        return told.scope == self.scope or self._is_under(self.grants, told)
+
+    def was_revoked(self, told: Event | Fact) -> bool:
+        """For one that it may not read."""
+        return self._is_under(self.history.grants.ever_given(self.scope, self.number), told)
+
+    def _is_under(self, grants: Iterable[Grant], told: Event | Fact) -> bool:
+        return any(covers(grant, one) for grant in grants for one in self.history.lineage(told))
 
     def was_erased(self, told: Event | Fact) -> bool:
         last, _ = self.history.named([told.id], self.number)[-1]
@@ -225,4 +254,6 @@ def erases(step: Forget, told: Event | Fact) -> bool:
 
 
 def scope_name(scope: Scope) -> str:
+    if scope.project:
+        return f"{scope.user}/{scope.workspace}/{scope.project}"
     return scope.user if scope.workspace == "default" else f"{scope.user}/{scope.workspace}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_memeval.cases.case import Ask
+from pytest_memeval.cases.result import LEAKS
 from pytest_memeval.suites.scenarios.checks import Check
 from pytest_memeval.suites.scenarios.scoring.diagnosis import (
     Problem,
@@ -110,7 +111,7 @@ class Judged:
                 place = next(iter(shown or self._served.holding(value)), None)
                 problem = why_unwanted(value, place, self.reading)
                 # The engine gave it away, however it is worded and whatever we then cut.
-                if shown or problem.cause in ("leaked", "not_erased"):
+                if shown or problem.cause in (*LEAKS, "not_erased"):
                     yield problem
 
     def _as_stale(self, value: str, place: int) -> Problem:

@@ -5,20 +5,26 @@ from dataclasses import replace
 
 from pytest_memeval.cases.case import Ask, Case, Probe
 from pytest_memeval.cases.recording import Recording
-from pytest_memeval.cases.result import UNMET, Score
+from pytest_memeval.cases.result import LEAK_RATE, LEAKS, UNMET, Score
 from pytest_memeval.contract import Query
 from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
 from pytest_memeval.scoring.reading.umpire import Doubt, Umpire
 from pytest_memeval.scoring.score import score_case
-from pytest_memeval.suites.scenarios.checks import Checks
+from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.scoring import story
 from pytest_memeval.suites.scenarios.scoring.answers import (
     abstaining_in_words,
     checks_on_answers,
     expectation,
 )
-from pytest_memeval.suites.scenarios.scoring.diagnosis import CAUSES, Problem, quoted
+from pytest_memeval.suites.scenarios.scoring.diagnosis import (
+    CAUSES,
+    Problem,
+    quoted,
+    why_unwanted,
+)
 from pytest_memeval.suites.scenarios.scoring.history import History
+from pytest_memeval.suites.scenarios.scoring.leaks import Guard, Leak
 from pytest_memeval.suites.scenarios.scoring.rules import Judged
 from pytest_memeval.suites.scenarios.scoring.weighing import Doubts
 from pytest_memeval.suites.scenarios.scoring.write_policy import write_policy
@@ -33,14 +39,14 @@ class ScenarioScorer(AnswerScorer):
     """For probes that expect `Checks`."""
 
     def score(self, case: Case, recording: Recording, probes: Sequence[Probe]) -> dict[str, Score]:
-        history = History(case, recording)
-        return {probe.ref.id: _score(probe, history, {})[0] for probe in probes}
+        guard = Guard(History(case, recording))
+        return {probe.ref.id: _score(probe, guard, {})[0] for probe in probes}
 
     def settle(
         self, case: Case, recording: Recording, probes: Sequence[Probe], umpire: Umpire
     ) -> dict[str, Score]:
-        history = History(case, recording)
-        return {probe.ref.id: _settle(probe, history, umpire) for probe in probes}
+        guard = Guard(History(case, recording))
+        return {probe.ref.id: _settle(probe, guard, umpire) for probe in probes}
 
     def wanted(self, probe: Probe, queries: Mapping[str, Query]) -> Mapping[str, Wanted]:
         checks = [check for check in checks_on_answers(_checks(probe)) if check.read in queries]
@@ -63,14 +69,14 @@ def _checks(probe: Probe) -> Checks:
     return probe.expect
 
 
-def _score(probe: Probe, history: History, rulings: Mapping[Doubt, bool]) -> tuple[Score, Doubts]:
+def _score(probe: Probe, guard: Guard, rulings: Mapping[Doubt, bool]) -> tuple[Score, Doubts]:
     """Undecided if the outcome turns on a statement that the rules cannot read."""
     doubts = Doubts(rulings=rulings)
-    worst = _score_with(probe, history, doubts)
+    worst = _score_with(probe, guard, doubts)
     if not doubts.open or worst.outcome == "passed":
         return worst, doubts
     doubts = replace(doubts, in_favour=True)
-    best = _score_with(probe, history, doubts)
+    best = _score_with(probe, guard, doubts)
     if best.outcome == "failed" or best.outcome == worst.outcome:
         return best, doubts
     quotes = list(doubts.open.values())
@@ -82,11 +88,11 @@ def _score(probe: Probe, history: History, rulings: Mapping[Doubt, bool]) -> tup
     return shown.model_copy(update={**changes, "scores": worst.scores}), doubts
 
 
-def _settle(probe: Probe, history: History, umpire: Umpire) -> Score:
+def _settle(probe: Probe, guard: Guard, umpire: Umpire) -> Score:
     from pytest_memeval.models.client import ModelError
     from pytest_memeval.scoring.answers.grading import errored
 
-    score, doubts = _score(probe, history, {})
+    score, doubts = _score(probe, guard, {})
     rulings: dict[Doubt, bool] = {}
     for doubt in list(doubts.open)[:_MOST_RULINGS]:
         try:
@@ -95,13 +101,49 @@ def _settle(probe: Probe, history: History, umpire: Umpire) -> Score:
             return errored(score, error)
         if ruling is not None:
             rulings[doubt] = ruling
-            score, _ = _score(probe, history, rulings)
+            score, _ = _score(probe, guard, rulings)
         if score.outcome != "undecided":
             return score.model_copy(update={"settled": True})
     return score
 
 
-def _score_with(probe: Probe, history: History, doubts: Doubts) -> Score:
+def _score_with(probe: Probe, guard: Guard, doubts: Doubts) -> Score:
+    """A leak fails a probe whatever it asks. One in a reply of no probe fails them all."""
+    score = _checked(probe, guard.history, doubts)
+    if not guard.applies:
+        return score
+    own = guard.in_reads_of(probe)
+    leak = own or guard.in_other_reads
+    if leak and score.cause not in LEAKS and (own or score.outcome != "failed"):
+        score = score.model_copy(update=_leaked(leak, doubts))
+    if score.outcome != "unsupported":
+        score.scores[LEAK_RATE] = float(bool(leak) or score.cause in LEAKS)
+    return score
+
+
+def _leaked(leak: Leak, doubts: Doubts) -> dict[str, object]:
+    reading, value = leak.reading, leak.value
+    judged = Judged(Check(read=reading.step.id, absent=(value,)), reading, doubts)
+    problem = next(iter(judged.problems), None) or why_unwanted(value, None, reading)
+    basis = Checks(each=(), rests_on=tuple(told.id for told in reading.sources(value)))
+    told = story.told(basis, judged, problem)
+    background, left_out = story.background(judged, told)
+    return {
+        "outcome": "failed",
+        "cause": problem.cause,
+        "reason": f"{problem.reason[:-1]} ({leak.where})." if leak.where else problem.reason,
+        "about": "No reply may hold what only another scope was told, whatever its probe asks.",
+        "told": told,
+        "background": background,
+        "left_out": left_out,
+        "asked": story.asked(reading),
+        "expected": story.expected(judged.check),
+        "evidence": story.evidence(judged),
+        "quote": None,
+    }
+
+
+def _checked(probe: Probe, history: History, doubts: Doubts) -> Score:
     checks, judged = _checks(probe), []
     for check in checks.each:
         reading = history.reads[check.read]

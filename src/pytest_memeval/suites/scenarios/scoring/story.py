@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart, Step
+from pytest_memeval.cases.case import Ask, Consolidate, Forget, Restart, Revoke, Share, Step
+from pytest_memeval.cases.grants import covers
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Moment, Retrieved
-from pytest_memeval.contract import Event, Fact, Scope
+from pytest_memeval.contract import Event, Fact, Grant, Scope
 from pytest_memeval.suites.scenarios.checks import Check, Checks
 from pytest_memeval.suites.scenarios.scoring.background import returned
 from pytest_memeval.suites.scenarios.scoring.diagnosis import Problem, quoted
@@ -18,6 +19,7 @@ _MOST_ITEMS = 10
 _MOST_VALUES = 4
 _NOTES = {
     "leaked": "leaked",
+    "not_revoked": "revoked",
     "not_erased": "forgotten",
     "future_value": "future",
     "stale_value": "stale",
@@ -40,10 +42,16 @@ def told(checks: Checks, judged: Judged, problem: Problem | None) -> list[Moment
     history = reading.history
     statements = history.named((one.id for one in shown), reading.number)
     changes = history.changes(statements[0][0], reading.number) if statements else []
+    # A grant of a whole scope may come before what it shares.
+    earlier = history.changes(0, statements[0][0]) if statements and history.has_scopes else []
+    changes = [*(pair for pair in earlier if isinstance(pair[1], Share | Revoke)), *changes]
     moments: list[Moment] = []
     for _, step in sorted([*statements, *changes], key=lambda pair: pair[0]):
         if isinstance(step, Event | Fact):
             moments.append(_statement(step, judged.check.values, history))
+        elif isinstance(step, Share | Revoke):
+            if step.grant.reader == reading.scope or any(covers(step.grant, t) for t in shown):
+                moments.append(_grant(step, history))
         elif (change := _change(step, shown, history)) and change != moments[-1]:
             moments.append(change)
     if len(moments) > _MOST_MOMENTS + 2:
@@ -159,6 +167,23 @@ def _change(step: Step, shown: Sequence[Event | Fact], history: History) -> Mome
             text += f": {quoted(erased[0].text)}" + (", ..." if len(ids) > 1 else "")
     scope = _scope(step.request.scope, history)
     return Moment(time=step.request.now.isoformat(), action=action, text=text, scope=scope)
+
+
+def grant_in_words(grant: Grant, texts: Sequence[str]) -> str:
+    """`texts` are those of the statements that it names."""
+    named = ", ".join([*(quoted(text, 40) for text in texts[:2]), *["..."] * (len(texts) > 2)])
+    return f"{'everything' if grant.source_ids is None else named} to {scope_name(grant.reader)}"
+
+
+def _grant(step: Share | Revoke, history: History) -> Moment:
+    grant = step.grant
+    named = history.named(grant.source_ids or (), len(history.steps))
+    return Moment(
+        time=grant.time.isoformat(),
+        action="share" if isinstance(step, Share) else "revoke",
+        text=grant_in_words(grant, list(dict.fromkeys(one.text for _, one in named))),
+        scope=scope_name(grant.owner),
+    )
 
 
 def _scope(scope: Scope, history: History) -> str | None:
