@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # The environments that tests with the mark `engine` need.
 ENGINES = shisad memrank mem0 hotmemory langgraph adk mcp rag openai1 openai2
 
-.PHONY: demo test lint test-slow engines test-engines test-all test-heavy results real-modes speed faults
+.PHONY: demo test lint test-slow engines test-engines test-all test-heavy results real-modes speed reading faults
 
 demo: $(VENV)/ready
 	pytest memeval --memeval-sut=reference --memeval-against=bm25,none
@@ -48,6 +48,9 @@ results: $(VENV)/ready
 real-modes: $(VENV)/ready
 	tests/environments/install ollama minilm mem0 memos
 	python -m benchmarks.real_modes
+
+reading: $(VENV)/ready
+	python -m benchmarks.reading
 
 speed: $(VENV)/ready
 	tests/environments/install wheel memrank

@@ -62,7 +62,7 @@ def edited(change):
         (lambda: "[" * 100_000, "not valid JSON"),
         (lambda: "[]", "not a pytest-memeval report"),
         (lambda: '{"schema_version": true}', "not a pytest-memeval report"),
-        (lambda: '{"schema_version": 2}', r"newer pytest-memeval \(report schema 2;.*--upgrade"),
+        (lambda: '{"schema_version": 3}', r"newer pytest-memeval \(report schema 3;.*--upgrade"),
         (lambda: edited(lambda d: d.pop("metrics")), "At metrics: Field required"),
         (lambda: edited(lambda d: d.update(probes=[3])), "At probes.0: "),
         (lambda: edited(lambda d: d["probes"][2].update(outcome="ok")), "At probes.2.outcome: "),
@@ -81,6 +81,6 @@ def test_a_bad_report_is_refused_with_the_place(tmp_path, make, message, details
 
 @pytest.mark.parametrize("command", [["report"], ["compare", str(SAMPLE)]])
 def test_commands_refuse_a_newer_report_in_one_line(scratch, command):
-    (scratch.path / "new.json").write_text('{"schema_version": 2}')
+    (scratch.path / "new.json").write_text('{"schema_version": 3}')
     status, printed = scratch.memeval(*command, "new.json")
     assert status == 4 and printed.count("\n") == 1 and "newer pytest-memeval" in printed
