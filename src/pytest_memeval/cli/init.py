@@ -24,11 +24,12 @@ class Adapter:
     """Works as it is, by counting shared words. Replace the bodies with calls to your engine.
 
     Any method may be `async def`. More methods enable more probes: write(fact),
-    consolidate(request), forget(request), export(request), answer(query) and restart().
+    consolidate(request), forget(request), export(request), answer(query), restart(),
+    share(grant) and revoke(grant).
     If your engine indexes in the background, add settle(), which waits for it.
     """
 
-    # Also: "as_of", "expiry", "conflicts", "concurrent". Name only what your engine does.
+    # Also: "as_of", "expiry", "conflicts", "concurrent", "projects". Name only what it does.
     features = {"scopes", "source_ids"}
 
     def reset(self):

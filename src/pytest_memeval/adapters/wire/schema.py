@@ -85,7 +85,9 @@ def _call(method: str) -> Schema:
         name, kind = ARGUMENTS[method]
         required[name] = _of(kind)
     if method == "reset":
-        about = "Each scope that this client has written to since its last reset."
+        about = (
+            "Each scope that this client has written to or named in a grant since its last reset."
+        )
         required["scopes"] = {**_of(Sequence[Scope]), "description": about}
     return _request(f"{EXTENSION}.{method}", required, {"allowance": _of(Allowance)})
 
