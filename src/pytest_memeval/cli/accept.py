@@ -14,6 +14,7 @@ from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, SuiteInfo
 from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.gates.baseline_file import probe_of
+from pytest_memeval.report.gates.findings import BY_FINDINGS
 from pytest_memeval.report.gates.update import Update
 from pytest_memeval.report.render.gate_notes import gate_notes
 from pytest_memeval.report.render.terminal import render
@@ -106,6 +107,8 @@ def _update(report: Report, results: Sequence[Result], root: Path, folder: Path)
 
 def _scoring_settings(report: Report, suite: SuiteInfo) -> dict[str, Any]:
     """What `Plan.scoring_settings` gave in that run."""
+    if suite.has_findings:
+        return dict(BY_FINDINGS)
     run, own = report.run, suite.name in RESERVED_SUITES
     return {
         "split": None if own else suite.split,

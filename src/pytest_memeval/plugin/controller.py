@@ -28,7 +28,7 @@ from pytest_memeval.run.engine_estimate import estimate_engines, remember_bills
 from pytest_memeval.run.ledger import Ledger, key_of, latest_results
 from pytest_memeval.run.packed import json_pieces, pack_case, unpack_case
 from pytest_memeval.run.runner import may_call_models
-from pytest_memeval.run.summary import Stopwatch, summarise, write_outputs
+from pytest_memeval.run.summary import Stopwatch, save_findings, summarise, write_outputs
 from pytest_memeval.settings.models import uses_models
 from pytest_memeval.text import one_line, plural, printable
 
@@ -219,6 +219,7 @@ class Controller:
         path = settings.report or folder / REPORT_NAME
         try:
             record_invocation(report.run, self._config, self._state.plan.root, folder)
+            save_findings(report, folder, self._config.invocation_params.dir)
             write_outputs(report, path, settings.markdown)
             if settings.report:
                 # The run's id stands for this copy, which the next run does not replace.

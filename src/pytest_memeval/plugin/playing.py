@@ -19,6 +19,7 @@ from pytest_memeval.plugin.progress import Progress
 from pytest_memeval.plugin.shortcut import needs_phases, phases_are_watched, report_at_once
 from pytest_memeval.plugin.state import RunState
 from pytest_memeval.report.render.failure import explain_error, explain_failure
+from pytest_memeval.report.render.findings import explain_findings
 from pytest_memeval.run.confirm import confirmed
 from pytest_memeval.run.engines import Engine
 from pytest_memeval.run.packed import pack_case
@@ -215,7 +216,9 @@ class Playing:
     def _shrunk(
         self, result: Result, item: ProbeItem, request: pytest.FixtureRequest
     ) -> str | None:
-        if result.outcome != "failed" or "passed" in result.replays or self._excuse(result, item):
+        # A finding is shrunk already.
+        is_news = result.outcome == "failed" and not ("passed" in result.replays or result.findings)
+        if not is_news or self._excuse(result, item):
             return None
         from pytest_memeval.shrink import shrink_failure
 
@@ -244,6 +247,11 @@ class Playing:
             if excuse := self._excuse(result, item):
                 report.outcome, report.wasxfail = "skipped", excuse
                 report.longrepr = None if item.job.suite.kind == "benchmark" else result.reason
+            elif result.findings:
+                excuses = self._state.excuses.of_findings(result)
+                new = [name for name, excuse in excuses.items() if not excuse]
+                report.outcome = "failed"
+                report.longrepr = explain_findings(result, new, _rerun_command(item))
             else:
                 start = "Regressed: " if self._state.excuses.regressed(result) else ""
                 text = start + explain_failure(result, _rerun_command(item))

@@ -121,6 +121,8 @@ class Terminal:
         if distinct:
             ours = _without_repeated_errors(ours)
         if not verbose:
+            # The scorecard tells each finding once.
+            ours = [report for report in ours if not str(report.longrepr).startswith("Found ")]
             ours = self._most_telling_first(ours)[:most]
         kept = set(map(id, ours))
         return [r for r in self._failed if id(r) in kept or not isinstance(r.longrepr, _Failure)]

@@ -18,6 +18,7 @@ from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.redact import redact_data
+from pytest_memeval.report.gates.findings import BY_FINDINGS
 from pytest_memeval.run.engines import Engine, name_engines
 from pytest_memeval.run.sample import probe_ids, stratified_sample
 from pytest_memeval.settings.load import split_data
@@ -130,6 +131,8 @@ class Plan:
         """The settings under which a probe's outcome holds. A baseline is tied to them."""
         settings = self.settings
         loaded = next((s for s in self.suites if s.name == suite), None)
+        if loaded and loaded.has_findings:
+            return dict(BY_FINDINGS)
         values = {
             "split": loaded.split if loaded else None,
             "seed": settings.seed if loaded is None or loaded.seeded else None,

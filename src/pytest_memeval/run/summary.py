@@ -1,5 +1,7 @@
 """From a run's results to its report."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -17,6 +19,7 @@ from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.storage import write_report
 from pytest_memeval.report.gates.baselines import Baselines
 from pytest_memeval.report.gates.excuses import Excuses
+from pytest_memeval.report.gates.findings import one_per_finding
 from pytest_memeval.run.gone import Gone
 from pytest_memeval.run.plan import Plan, digest
 
@@ -53,6 +56,7 @@ def summarise(
     else:
         gates = baselines.gates(results, gone, waivers.for_failure)
     unplayed = _not_run(plan.jobs(), results) if waivers.waivers else []
+    waivable = one_per_finding(results, waivers.waivers)
     facts = RunFacts(
         run_id=run_id,
         root=plan.root,
@@ -68,14 +72,30 @@ def summarise(
         started=stopwatch.started,
         elapsed=ticks() - stopwatch.start,
         peak_memory=peak_memory(),
-        gates=[*gates, *waivers.gates(results)],
-        warnings=[*baselines.warnings(results), *waivers.warnings(results, unplayed)],
+        gates=[*gates, *waivers.gates(waivable)],
+        warnings=[*baselines.warnings(results), *waivers.warnings(waivable, unplayed)],
         baseline=baselines.outcomes(),
+        excused_findings={
+            (result.engine, name): excuse
+            for result in results
+            for name, excuse in (excuses.of_findings(result) if result.findings else {}).items()
+            if excuse
+        },
     )
     for result in results:
         excuse = excuses.excuse(result) if result.outcome in UNMET else None
         vars(result).update(excuse=excuse, recorded=baselines.outcome_of(result))
     return build_report(facts, cases)
+
+
+def save_findings(report: Report, folder: Path, shown_from: Path) -> None:
+    """Each as a scenario file, in the run's folder."""
+    for group in report.findings:
+        if group.arm == SUT_ARM and group.scenario:
+            engine = re.sub(r"[^\w.-]+", "-", group.engine)
+            path = folder / "findings" / engine / f"{group.name[:200]}.memeval.yaml"
+            write_atomic(path, group.scenario)
+            group.file = Path(os.path.relpath(path, shown_from)).as_posix()
 
 
 def write_outputs(report: Report, json_path: Path | None, markdown_path: Path | None) -> None:

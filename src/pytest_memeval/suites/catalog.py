@@ -4,6 +4,7 @@
 BUILTIN_SUITES = {
     "lifecycle": "pytest_memeval.suites.lifecycle",
     "conformance": "pytest_memeval.suites.conformance",
+    "explore": "pytest_memeval.suites.explore",
     "locomo": "pytest_memeval.suites.locomo",
     "longmemeval": "pytest_memeval.suites.longmemeval",
     "rhelm": "pytest_memeval.suites.rhelm",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pytest_memeval.cases.result import UNMET, CaseResult, ProbeIdentity, Result
 from pytest_memeval.report.compose.caveats import collect_caveats
+from pytest_memeval.report.compose.groups import groups_of, without_stories
 from pytest_memeval.report.compose.provenance import describe_engines, describe_run, describe_suites
 from pytest_memeval.report.compose.status import set_status
 from pytest_memeval.report.envelope.facts import RunFacts
@@ -24,6 +25,8 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
     cases = sorted(cases, key=lambda case: (arm_order(case), case.case, case.run))
     results = [_scrubbed(result, facts.root) for case in cases for result in case.results]
     results.sort(key=_probe_order)
+    groups = list(groups_of(results, facts.excused_findings, facts.root))
+    results = [without_stories(result, facts.root) for result in results]
     planned = sorted([*results, *facts.not_run], key=_probe_order) if facts.not_run else results
     suites = {suite.name: suite for suite in describe_suites(facts, planned)}
     for suite in suites.values():
@@ -55,6 +58,7 @@ def build_report(facts: RunFacts, cases: Sequence[CaseResult]) -> Report:
         engine_bill=list(engine_bill_rows(cases)),
         flaky=list(_flaky(results, facts.settings.runs)),
         errors=list(_errors(cases, facts.root)),
+        findings=groups,
         probes=results,
     )
     set_status(report, cases)

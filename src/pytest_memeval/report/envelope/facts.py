@@ -43,5 +43,7 @@ class RunFacts:
     gates: Sequence[Gate] = ()
     # (engine, probe id) -> its outcome in the baseline, for the first run.
     baseline: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    # (engine, name of a finding) -> why it does not fail the run.
+    excused_findings: Mapping[tuple[str, str], str] = field(default_factory=dict)
     # (code, message)
     warnings: Sequence[tuple[str, str]] = ()

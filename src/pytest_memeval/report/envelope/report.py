@@ -73,6 +73,7 @@ class SuiteInfo(Record):
     hash: str | None = None
     seeded: bool = Field(default=False, description="Whether another seed gives other cases.")
     whole: bool = Field(default=False, description="The whole published file, or a full tier.")
+    has_findings: bool = Field(default=False, description="Whether it is gated by its findings.")
     top_k: int | None = None
     budget: int | None = Field(default=None, description="Tokens of evidence.")
     stratum: str | None = Field(default=None, description="The tag that gives a question's type.")

@@ -16,6 +16,7 @@ from pytest_memeval.report.gates.baseline_file import (
     read_baseline,
     shown_path,
 )
+from pytest_memeval.report.gates.findings import BY_FINDINGS, findings_gate
 from pytest_memeval.report.gates.gated_run import GatedRun
 from pytest_memeval.report.gates.unrecorded import former_suite, other_baselines, would_gate
 from pytest_memeval.report.gates.update import Update
@@ -97,7 +98,18 @@ class Baselines:
                         engine, f"recorded with other settings for {suite}: {changed}"
                     )
                     covered = [result for result in covered if result.suite != suite]
-            if covered:
+            by_probe = [r for r in covered if baseline.settings[r.suite] != BY_FINDINGS]
+            for suite, explored in grouped(covered, lambda result: result.suite).items():
+                if baseline.settings[suite] == BY_FINDINGS:
+                    yield findings_gate(
+                        baseline,
+                        explored,
+                        waived,
+                        waivers=self.plan.settings.waive,
+                        name=self._shown(engine),
+                        command=self.command,
+                    )
+            if by_probe:
                 yield BaselineGate(
                     baseline=baseline,
                     name=self._shown(engine),
@@ -105,7 +117,7 @@ class Baselines:
                     whole=self._whole(own),
                     gone=gone,
                     waived=waived,
-                ).judge(covered)
+                ).judge(by_probe)
             for suite, unrecorded in self._unrecorded(engine, own).items():
                 if why := self._why_missed(engine, unrecorded, alone=not covered):
                     gate = self._failure(engine, f"Nothing gates {suite}: {why}")

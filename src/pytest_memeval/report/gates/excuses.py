@@ -4,14 +4,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from pytest_memeval.cases.findings import accounts_for
 from pytest_memeval.cases.own import OWN_TESTS, RESERVED_SUITES
 from pytest_memeval.cases.result import SUT_ARM, Result
 from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.gates.baseline import LOSSES, standing
 from pytest_memeval.report.gates.baseline_file import Baseline, Entry
 from pytest_memeval.report.gates.baselines import Baselines
+from pytest_memeval.report.gates.findings import is_known, one_per_finding
 from pytest_memeval.report.gates.waivers import Waivers
 from pytest_memeval.text import one_line
+
+# In place of a case's hash, beside the name of a finding.
+_FINDING = "finding"
 
 
 @dataclass
@@ -24,16 +29,18 @@ class Excuses:
         plan = self.baselines.plan
         self._compare = plan.settings.compare
         self._own_suites = {suite.name for suite in plan.suites if suite.own}
+        self._has_findings = any(suite.has_findings for suite in plan.suites)
 
     @cached_property
     def waivers(self) -> Waivers:
         return Waivers(self.baselines.plan.settings.waive, self._lost_a_pass)
 
     def read_earlier_report(self) -> None:
-        if self._compare is not None and self._own_suites:
-            probes = load_report(self._compare, details=False).probes
-            own = (p for p in probes if p.suite in self._own_suites and p.arm == SUT_ARM)
+        if self._compare is not None and (self._own_suites or self._has_findings):
+            report = load_report(self._compare, details=False)
+            own = (p for p in report.probes if p.suite in self._own_suites and p.arm == SUT_ARM)
             self._compared = {(probe.id, probe.case_hash) for probe in own}
+            self._compared |= {(g.name, _FINDING) for g in report.findings if g.arm == SUT_ARM}
 
     def to_json(self) -> dict[str, Any]:
         baselines = {
@@ -52,7 +59,10 @@ class Excuses:
         """Why this failure does not fail the run, if it does not."""
         if result.suite == OWN_TESTS and result.tags.get("marked") == "xfail":
             return "marked xfail"
-        if waiver := self.waivers.for_failure(result):
+        if result.findings and "passed" not in result.replays:
+            excuses = list(self.of_findings(result).values())
+            return excuses[0] if all(excuses) else None
+        if not result.findings and (waiver := self.waivers.for_failure(result)):
             return f"waived: {one_line(waiver.reason, 300)}"
         if self.baselines.recording:
             return "recorded in the baseline"
@@ -71,6 +81,23 @@ class Excuses:
                 return f"{place} since the baseline"
         if self._compare and (not own or (result.id, result.case_hash) in self._compared):
             return "the comparison with the earlier report decides"
+        return None
+
+    def of_findings(self, result: Result) -> dict[str, str | None]:
+        """Each finding's name -> why it does not fail the run, if it does not."""
+        found = one_per_finding([result] * bool(result.findings), self.waivers.waivers)
+        return {one.findings[0].name: self._of_finding(one) for one in found}
+
+    def _of_finding(self, result: Result) -> str | None:
+        name, baseline = result.findings[0].name, self.baselines.by_engine.get(result.engine)
+        if waiver := self.waivers.for_failure(result):
+            return f"waived: {one_line(waiver.reason, 300)}"
+        if self.baselines.recording:
+            return "recorded in the baseline"
+        if baseline and is_known(baseline, result.suite, name):
+            return "known finding"
+        if any(kind == _FINDING and accounts_for(known, name) for known, kind in self._compared):
+            return "the earlier report has it"
         return None
 
     def regressed(self, result: Result) -> bool:

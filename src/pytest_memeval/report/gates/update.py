@@ -21,6 +21,7 @@ from pytest_memeval.report.gates.baseline_file import (
     shown_path,
     write_baseline,
 )
+from pytest_memeval.report.gates.findings import BY_FINDINGS, record_findings
 from pytest_memeval.text import one_line, plural
 
 
@@ -61,9 +62,11 @@ class Update:
             if name in after.entries and after.entries[name].outcome == "passed"
         )
         parts = [f"recorded {plural(len(played), 'probe')}", *_left_out(results)]
+        if added := sorted(_findings(played) & after.entries.keys() - before.entries.keys()):
+            changes["new_findings"] = [name.partition("::")[2] for name in added]
         if turned := changes.get(TURNED):
             parts.append(f"{len(turned):,} turned from pass to fail")
-        if varying := sum(after.entries[entry_name(result)].varies for result in played):
+        if varying := sum(after.entries[entry_name(r)].varies for r in self._by_probe(played)):
             parts.append(f"{varying:,} recorded as varying")
         return Gate(
             kind="baseline",
@@ -101,7 +104,10 @@ class Update:
     def _updated(self, before: Baseline, played: Sequence[Result]) -> Baseline:
         after = Baseline(dict(before.settings), dict(before.entries))
         suites = {result.suite for result in played}
-        for suite in {*self.whole, *RESERVED_SUITES}:
+        explored = {suite for suite, settings in self.settings.items() if settings == BY_FINDINGS}
+        for suite in explored & suites:
+            record_findings(after, [result for result in played if result.suite == suite])
+        for suite in {*self.whole, *RESERVED_SUITES} - explored:
             names = list(before.of_suite(suite))
             replaced = suite not in RESERVED_SUITES and before.differences(
                 suite, self.settings[suite], self.root
@@ -109,11 +115,14 @@ class Update:
             for name in names if replaced else self.gone(suite, names):
                 del after.entries[name]
         after.settings |= {suite: self.settings[suite] for suite in suites}
-        for result in played:
+        for result in self._by_probe(played):
             after.entries[entry_name(result)] = self._entry(
                 result, after.entries.get(entry_name(result))
             )
         return after
+
+    def _by_probe(self, results: Sequence[Result]) -> list[Result]:
+        return [result for result in results if self.settings[result.suite] != BY_FINDINGS]
 
     def _entry(self, result: Result, old: Entry | None) -> Entry:
         """Later plays decide, where there are any: the first is why they were made."""
@@ -126,6 +135,10 @@ class Update:
         varied = old is not None and old.varies and old[:2] == (outcome, result.case_hash)
         varies = varied or ("passed" in outcomes and bool(unmet))
         return Entry(outcome, result.case_hash, self.version, varies)
+
+
+def _findings(results: Sequence[Result]) -> set[str]:
+    return {f"{result.suite}::{one.name}" for result in results for one in result.findings}
 
 
 def _left_out(results: Sequence[Result]) -> list[str]:

@@ -22,6 +22,7 @@ from pytest_memeval.report.render.blocks import (
     span,
 )
 from pytest_memeval.report.render.digest import why_green
+from pytest_memeval.report.render.findings import finding_blocks
 from pytest_memeval.report.render.gate_notes import gate_notes, probe_notes
 from pytest_memeval.report.render.outcome_grids import outcome_grids
 from pytest_memeval.report.statistics.metrics import (
@@ -83,7 +84,7 @@ def suite_conditions(report: Report, suite: SuiteInfo) -> str:
     parts = [
         suite.split and f"{suite.split} split",
         suite.kind == "benchmark" and report.run.profile == "official" and "official profile",
-        suite.top_k and f"top-k {suite.top_k}",
+        suite.top_k and not suite.has_findings and f"top-k {suite.top_k}",
         suite.budget and f"budget {suite.budget:,}",
         suite.selected < suite.probes and f"{suite.selected:,} of {suite.probes:,} probes",
         suite.kind == "lifecycle"
@@ -132,6 +133,7 @@ def _section(arm: Arm, controls: Sequence[Arm]) -> Iterator[Block]:
     yield from grids
     yield from direction_note([row.name for row in shown[:_SHOWN_METRICS]])
     yield from _causes(arm)
+    yield from finding_blocks(list(arm.own(arm.report.findings, suite.name)))
     yield from _undecided(arm)
     yield from _skips(arm)
     yield from _repeats(arm)

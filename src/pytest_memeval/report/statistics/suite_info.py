@@ -18,6 +18,7 @@ def describe_suite(suite: Suite) -> SuiteInfo:
         hash=suite.hash,
         seeded=suite.seeded,
         whole=suite.whole,
+        has_findings=suite.has_findings,
         top_k=suite.top_k,
         budget=suite.budget,
         stratum=suite.stratum,

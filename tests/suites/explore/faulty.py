@@ -1,0 +1,29 @@
+"""`reference` with one or more faults that show only where two behaviours meet."""
+
+from dataclasses import replace
+
+from pytest_memeval import Fact
+from pytest_memeval.adapters.reference import Reference
+
+
+class Faulty(Reference):
+    def __init__(self, *faults):
+        super().__init__()
+        self.faults = faults
+
+    def write(self, fact):
+        if "raises" in self.faults and "{0}" in fact.text:
+            fact.text.format()
+        if "retry" in self.faults and fact.id in self.log[fact.scope]:
+            fact = replace(fact, supersedes=None)
+        super().write(fact)
+
+    def restart(self):
+        for scope, held in self.log.items() if "restart" in self.faults else ():
+            self.erase(scope, [id for id, t in held.items() if isinstance(t, Fact) and t.expires])
+        super().restart()
+
+    def memories(self, scope):
+        leaks = "leak" in self.faults
+        scopes = [other for other in list(self.log) if leaks and other.user == scope.user]
+        return [one for other in scopes or [scope] for one in Reference.memories(self, other)]
