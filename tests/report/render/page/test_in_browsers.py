@@ -270,9 +270,10 @@ def test_probes_stay_out_of_the_document_until_asked_for(page, scratch):
     ]
     write_report(report_of(probes), scratch.path / "report.json")
     page.open()
-    assert page.one("#found").text.startswith("400 of 400") and len(page.listed()) == 100
+    assert page.one("#found").text.startswith("400 of 400") and len(page.listed()) == 50
+    page.one("#more").send_keys(Keys.ENTER)
     page.one("#more").send_keys(Keys.ENTER)
     page.press(Keys.ENTER)
     page.browser.refresh()
     assert page.one(".probe[open] .evidence .text").text == "item 100"
-    assert len(page.listed()) == 100
+    assert len(page.listed()) == 50

@@ -1,6 +1,6 @@
 // The list of probes and the order of the tables, as the address has them.
 
-const PAGE = 100;
+const PAGE = 50;
 // The value of a filter that is off. An empty one stands for probes that have none.
 const ALL = "*";
 const selects = [...document.querySelectorAll("#filters select")];
@@ -36,19 +36,20 @@ function showMore() {
 }
 
 function drawList(state, opened) {
-  const words = searchable(state.get("q") ?? "").split(/\s+/);
+  const words = searchable(state.get("q") ?? "").split(/\s+/).filter(Boolean);
   const [[, series], ...others] = selects.map(({ name }) => [name, chosen(state, name)]);
-  const active = others.filter(([, value]) => value !== ALL);
-  const anywhere = probes.filter(
-    (probe) =>
-      active.every(([name, value]) => probe[name] === value) &&
-      words.every((word) => probe.words.includes(word)),
-  );
+  let anywhere = probes;
+  for (const [name, value] of others) {
+    if (value !== ALL) anywhere = anywhere.filter((probe) => probe[name] === value);
+  }
+  for (const word of words) anywhere = anywhere.filter((probe) => probe.words.includes(word));
   const isOwn = (probe) => series === ALL || probe.series === series;
   matching = anywhere.filter(isOwn);
   // An open probe must be in view, however far down the list it belongs.
-  const isBuried = (probe, place) => place >= PAGE && opened.has(probe.key);
-  matching = [...matching.filter(isBuried), ...matching.filter((...row) => !isBuried(...row))];
+  if (opened.size) {
+    const buried = matching.slice(Math.max(0, PAGE - opened.size)).filter((probe) => opened.has(probe.key));
+    matching = [...new Set([...buried, ...matching])];
+  }
   byId("list").replaceChildren();
   showMore();
 
