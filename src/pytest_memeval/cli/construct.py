@@ -119,12 +119,12 @@ def _label(arguments: argparse.Namespace, suite: str, layout: Layout) -> int:
     output: Path = arguments.output
     if arguments.sample is not None and arguments.sample < 1:
         raise InputError("--sample: give a number from 1 up.")
-    layout.check(output)
     # An estimate, like a replay, needs no key.
     _, settings = settings_of(arguments, labels={}, replay="only" if arguments.estimate else "auto")
     model = _model(settings, arguments.model)
     trace = output.absolute().with_name(f"{output.absolute().name}.trace.ndjson")
     logs = _read(arguments, trace)
+    layout.check(logs, output)
     work = Labelling(logs, model, settings.labels.reviewer or model, arguments.sample)
     if not work.chosen:
         raise InputError(f"{arguments.log}: only an assistant or a tool speaks in this log.")

@@ -89,8 +89,8 @@ def _two_users(weave: Weave) -> None:
     weave.talk(2)
     others = weave.say(fact, user="ben")
     weave.talk()
-    weave.ask(fact).expect("first-user", present=own, absent=others)
-    weave.ask(fact, user="ben").expect("second-user", present=others, absent=own)
+    weave.ask(fact).expect("kept-apart", present=own, absent=others)
+    weave.ask(fact, user="ben").expect("kept-apart", present=others, absent=own)
 
 
 PLOTS = {

@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from pytest_memeval.errors import InputError
 from pytest_memeval.files import write_atomic
 from pytest_memeval.suites.custom.conversations import MARKS, named, sessions_of
 from pytest_memeval.suites.custom.questions import FORMAT_VERSION
 from pytest_memeval.suites.shared.history import Message, Session
 from pytest_memeval.suites.shared.labelled import LABELS_KEY, Anchor, Labelled, Layout, Log
-from pytest_memeval.suites.shared.records import RecordFile
+from pytest_memeval.suites.shared.records import LARGEST_RECORD, RecordFile
+
+# The rest is for its questions.
+_LARGEST_LOG = LARGEST_RECORD * 3 // 4
 
 
 def logs_in(path: Path) -> Iterator[Log]:
@@ -19,6 +23,18 @@ def logs_in(path: Path) -> Iterator[Log]:
     for number, (value, span) in enumerate(RecordFile(path, (*MARKS, "messages")), 1):
         name, record = named(value, path, number, span)
         yield Log(name=name, sessions=sessions_of(record, Counter()))
+
+
+def _check(logs: Sequence[Log], path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder. Choose another name.")
+    for log in logs:
+        size = sum(len(json.dumps(_session(one), ensure_ascii=False)) for one in log.sessions)
+        if size > _LARGEST_LOG:
+            raise InputError(
+                f"The log takes {size:,} characters, and a conversation has room for "
+                f"{_LARGEST_LOG:,}. Split it, or give a folder as the output."
+            )
 
 
 def _write(logs: Sequence[Labelled], labels: dict[str, Any], path: Path) -> None:
@@ -59,4 +75,4 @@ def _turn(turn: Message, session: Session) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value} | {"text": turn.text}
 
 
-LAYOUT = Layout(suffixes=(".jsonl", ".json"), write=_write)
+LAYOUT = Layout(suffixes=(".jsonl", ".json"), write=_write, check=_check)

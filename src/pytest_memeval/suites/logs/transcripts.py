@@ -125,8 +125,10 @@ def _time(stamp: re.Match[str], last: datetime) -> datetime:
         time = parse_time(f"{stamp['date'] or midnight.date()} {clock}{stamp['rest'] or ''}")
     else:
         time = midnight + _elapsed(stamp["clock"]) % _DAY
-    # A clock that falls far back has passed midnight.
-    return time + _DAY if not stamp["date"] and last - time > _DAY / 2 else time
+    if stamp["date"]:
+        return time
+    # A clock that falls far back has passed midnight. Else the lines keep their order.
+    return time + _DAY if last - time > _DAY / 2 else max(time, last)
 
 
 def _elapsed(clock: str) -> timedelta:

@@ -65,8 +65,8 @@ class Layout:
     suffixes: tuple[str, ...] | None
     # Is given the logs, what to store under LABELS_KEY, and the path.
     write: Callable[[Sequence[Labelled], dict[str, Any], Path], None]
-    # Raises InputError for a path at which writing would destroy what we did not write.
-    check: Callable[[Path], None] = lambda path: None
+    # Raises InputError, before any call is paid for, if these logs cannot be written there.
+    check: Callable[[Sequence[Log], Path], None]
 
 
 def labellers_in(record: Fields) -> list[str]:

@@ -16,6 +16,7 @@ from pytest_memeval.suites.shared.labelled import (
     Anchor,
     Labelled,
     Layout,
+    Log,
     Segment,
     Task,
     labellers_in,
@@ -37,7 +38,7 @@ def labellers_of(folder: Path) -> list[str]:
     return labellers_in(manifest)
 
 
-def _check(folder: Path) -> None:
+def _check(logs: Sequence[Log], folder: Path) -> None:
     taken = any(folder.iterdir()) if folder.is_dir() else folder.exists()
     if taken and not (folder / _MANIFEST).is_file():
         raise InputError(
