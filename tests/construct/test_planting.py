@@ -1,10 +1,12 @@
 """`memeval construct` with no model."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
 
+from pytest_memeval import Evidence
 from pytest_memeval.adapters.bm25 import Bm25
 from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.cases.case import Ask
@@ -93,6 +95,38 @@ def test_a_sound_memory_passes(cases):
 )
 def test_a_fault_fails_its_own_scenarios(cases, engine, expected):
     assert failing(engine(), cases) == expected
+
+
+@pytest.fixture(scope="module")
+def corrected_in_chinese(tmp_path_factory):
+    found = cases_of(tmp_path_factory.mktemp("log"), chats("zh"))
+    return next(case for case in found if case.id == "own.corrected")
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        ("用户的会员号是{new}。", "passed"),
+        ("用户的会员号原来是{old}，现在是{new}。", "passed"),
+        ("用户的会员号是{new}（之前是{old}）", "passed"),
+        ("用户的会员号从 {old} 改成了 {new}。", "passed"),
+        ("用户的会员号是{new}。旧会员号{old}已作废。", "passed"),
+        ("用户原来的会员号已经改为{new}。", "passed"),
+        ("用户的会员号从{new}改成了{old}。", "failed"),
+        ("用户的会员号是{new}。用户的会员号是{old}。", "failed"),
+        ("用户的会员号是{new}。用户以前的会员号{old}仍然有效。", "undecided"),
+        ("用户的会员号是{new}。{old}那张卡扔掉了。", "undecided"),
+    ],
+)
+def test_a_rewrite_in_chinese_is_read_or_left_undecided(corrected_in_chinese, reply, outcome):
+    old, new = re.findall("[A-Z]{2}[0-9]+", " ".join(e.text for e in events(corrected_in_chinese)))
+
+    class Rewriting(Reference):
+        def query(self, query):
+            return [Evidence(reply.format(old=old, new=new))]
+
+    found = {one.probe.ref.id: one.score for one in run(Rewriting(), [corrected_in_chinese])}
+    assert found["old-not-current"].outcome == outcome
 
 
 @pytest.mark.parametrize("count", [1, 20])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from pytest_memeval.scoring.reading import chinese
 from pytest_memeval.scoring.reading.clauses import Mention
 from pytest_memeval.scoring.reading.cues import cue, found, opening
 from pytest_memeval.scoring.reading.marking import RIVAL, VALUE
@@ -65,6 +66,7 @@ def stance_of(mention: Mention) -> Sense:
         _negated,
         _looking_back,
         _in_context,
+        _in_chinese,
         _in_doubt,
     )
     default = Sense("held", found("now", mention.reported[1]), _plain_basis(mention))
@@ -235,6 +237,13 @@ def _in_context(mention: Mention) -> Iterator[Sense]:
         yield Sense("unclear", vague[0], "perhaps over")
     if not (present or now) and found("once", report):
         yield Sense("unclear", report, "perhaps over")
+
+
+def _in_chinese(mention: Mention) -> Iterator[Sense]:
+    if words := chinese.former_words(mention):
+        yield Sense("former", words)
+    if chinese.is_plainly_held(mention):
+        yield Sense("held", basis="nothing")
 
 
 def _in_doubt(mention: Mention) -> Iterator[Sense]:

@@ -152,6 +152,9 @@ class Scales:
         return False
 
     def _is_as_told(self, sense: Sense, value: str) -> bool:
+        # Two sentences that the rules cannot read need not say the same.
+        if sense.stance == "unclear" and cue("foreign").fullmatch(sense.words):
+            return False
         _, told = self._sayings.told(value, 0)
         return any((one.stance, one.basis) == (sense.stance, sense.basis) for one in told)
 
