@@ -242,7 +242,7 @@ def test_a_check_that_nothing_could_fail_is_pointed_out(project):
     assert {"never_told", "no_control"} <= {w["code"] for w in project.report["warnings"]}
 
 
-def test_a_rerun_counts_once_with_its_last_result(project):
+def test_a_rerun_counts_once_with_its_first_result(project):
     source = """
         tries = []
         def test_it(memeval):
@@ -251,7 +251,8 @@ def test_a_rerun_counts_once_with_its_last_result(project):
             assert len(tries) == 2
     """
     assert run(project, source, "--reruns=1").ret == 0
-    assert [probe["outcome"] for probe in project.report["probes"]] == ["passed"]
+    (probe,) = project.report["probes"]
+    assert (probe["outcome"], probe["replays"]) == ("failed", ["passed"])
 
 
 def test_answers_are_judged_when_the_run_asks_for_them(project):

@@ -127,7 +127,7 @@ def _unmatched_warnings(
     waiver: Waiver, probes: Sequence[ProbeIdentity]
 ) -> Iterator[tuple[str, str]]:
     for pattern in waiver.match:
-        alone = waiver.model_copy(update={"match": [pattern]})
+        alone = Waiver(match=[pattern], reason=waiver.reason, engine=waiver.engine)
         if not any(_covers(alone, probe) for probe in probes):
             known = {*AXES, *(probe.cluster for probe in probes)}
             near = set(get_close_matches(_plain(pattern), known, n=1)) - {_plain(pattern)}
