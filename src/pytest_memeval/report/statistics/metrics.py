@@ -204,7 +204,7 @@ def metric_rows(
                 claim=claim,
                 protocol=_protocol(name, protocols),
                 basis=None if claim == "answer" else measured.basis,
-                bypassed=measured.bypassed(_formula(name, suite)),
+                bypassed=0 if name == LEAK_RATE else measured.bypassed(_formula(name, suite)),
                 **measured.by_run(values, runs),
             )
 

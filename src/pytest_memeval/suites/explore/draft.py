@@ -8,7 +8,7 @@ from random import Random
 from typing import TypeVar
 
 from pytest_memeval.cases.case import Ask, Export, Ingest, Write
-from pytest_memeval.contract import Event, Fact, Kind, Query, Request, Scope
+from pytest_memeval.contract import Event, Fact, Grant, Kind, Query, Request, Scope
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.timeline import ROOMY, Piece, Told
 
@@ -61,6 +61,8 @@ class Draft:
     pieces: list[Piece] = field(default_factory=list)
     # What later operations may aim at, oldest first. A crowd is left out.
     told: list[Told] = field(default_factory=list)
+    # Revoked ones too.
+    grants: list[Grant] = field(default_factory=list)
     _values: set[str] = field(default_factory=set)
     _numbers: "count[int]" = field(default_factory=lambda: count(1))
 
@@ -151,9 +153,15 @@ class Draft:
     def request(self, scope: Scope, ids: Sequence[str] | None = None) -> Request:
         return Request(scope=scope, now=self.zoned(self.clock), source_ids=ids and tuple(ids))
 
+    def onlooker(self, owner: Scope) -> Scope:
+        """It, or a scope that it has shared with."""
+        readers = [grant.reader for grant in self.grants if grant.owner == owner]
+        return self.random.choice([owner, *readers]) if readers else owner
+
     def boundaries(self, scope: Scope, subject: str) -> list[datetime]:
         """The past times at which the answer on `subject` may have changed."""
-        told = [t for t in self.told if t.scope == scope and words.subject_of(t.text) == subject]
+        scopes = {scope, *(grant.owner for grant in self.grants if grant.reader == scope)}
+        told = [t for t in self.told if t.scope in scopes and words.subject_of(t.text) == subject]
         ends = (t.expires for t in told if isinstance(t, Fact) and t.expires)
         return sorted({time for time in (*(t.time for t in told), *ends) if time < self.clock})
 

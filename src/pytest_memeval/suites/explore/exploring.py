@@ -17,18 +17,20 @@ from pytest_memeval.suites.explore.marks import marks_of
 from pytest_memeval.suites.explore.shrinking import Shrinker, focused
 from pytest_memeval.suites.explore.story import finding_of
 from pytest_memeval.suites.explore.suspect import RAISED, Suspect
-from pytest_memeval.suites.explore.timeline import Timeline, mended, told_alone
+from pytest_memeval.suites.explore.timeline import Timeline, mended, scopes_in, told_alone
 from pytest_memeval.suites.explore.trials import Trial, Violation, try_out
 
 # How many steps at which the engine raises are left out, to reach the rest of a timeline.
 _MOST_DETOURS = 3
 # What a call needs to be given at all. An engine may still raise Unsupported at it.
-_METHODS = ("forget", "consolidate", "restart")
+_METHODS = ("forget", "consolidate", "restart", "revoke")
 
 
 @dataclass(kw_only=True)
 class Explored:
     findings: dict[str, Finding] = field(default_factory=dict)
+    # Whether it had several scopes, so that a reply could leak.
+    is_guarded: bool = False
     # Why the timeline could not be judged.
     error: str | None = None
     unsupported: str | None = None
@@ -68,6 +70,7 @@ class _Explorer:
 
     def run(self, timeline: Timeline, trial: Trial) -> Explored:
         explored, gave_values = self._explored, trial.gave_values
+        explored.is_guarded = len(scopes_in(timeline)) > 1
         for detours in range(_MOST_DETOURS + 1):
             error = trial.recording.error
             if error and not (trial.broke_at is not None and kind_raised(error) and self._works()):

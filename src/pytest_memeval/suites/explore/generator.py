@@ -9,15 +9,18 @@ from pytest_memeval.contract import Query
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.crowds import add_dead, add_filler
 from pytest_memeval.suites.explore.draft import DAY, SECOND, TRAITS, Draft
-from pytest_memeval.suites.explore.operations import ALWAYS, OPERATIONS, Operation, tell
+from pytest_memeval.suites.explore.operations import ALWAYS, OPERATIONS, SHARING, Operation, tell
 from pytest_memeval.suites.explore.timeline import ROOMY, Timeline
 from pytest_memeval.suites.scenarios.timeline import START
 
 # Name -> the capability that it needs, for all that can be switched off.
-SWITCHES = {**{name: one.needs for name, one in OPERATIONS.items()}, "crowd": None, **TRAITS}
+_DRAWN = {**{name: one.needs for name, one in OPERATIONS.items()}, "crowd": None, **TRAITS}
+SWITCHES = {**_DRAWN, **{name: one.needs for name, one in SHARING.items()}, "projects": "projects"}
 
-# Every so many timelines have a crowd.
+# Every so many timelines have a crowd, grants, and projects.
 CROWDED_EVERY = 8
+SHARED_EVERY = 5
+_PROJECTS_EVERY = 7
 _MOST_PAST_READS = 20
 
 
@@ -54,11 +57,16 @@ def _generate(seed: str, number: int, track: str, allowed: frozenset[str]) -> Ti
     is_crowded = number % CROWDED_EVERY == 0 and "crowd" in allowed
     # Leaving much out of each timeline lets the rest meet more often.
     share = 0.8 if is_crowded else random.choice([0.5, 0.8])
-    enabled = allowed & {name for name in SWITCHES if random.random() < share}
+    enabled = allowed & {name for name in _DRAWN if random.random() < share}
     if random.random() < 0.5:
         enabled -= {*words.ODD_TEXTS, "odd_names"}
+    if number % SHARED_EVERY == 0 and {"scopes", "share"} <= allowed:
+        enabled |= allowed & {"scopes", *SHARING}
+    if number % _PROJECTS_EVERY == 0 and {"scopes", "projects"} <= allowed:
+        enabled |= {"scopes", "projects"}
     draft = _draft(random, track, enabled)
-    chosen = [*ALWAYS.values(), *(one for name, one in OPERATIONS.items() if name in enabled)]
+    optional = (OPERATIONS | SHARING).items()
+    chosen = [*ALWAYS.values(), *(one for name, one in optional if name in enabled)]
     tell(draft)
     if is_crowded:
         _operate(draft, chosen, random.randint(3, 8))
@@ -73,6 +81,8 @@ def _draft(random: Random, track: str, enabled: frozenset[str]) -> Draft:
     scopes = list(words.PLAIN_SCOPES)
     if has_odd_names and random.random() < 0.7:
         scopes = list(random.choice(words.LOOKALIKE_SCOPES))
+    if "projects" in enabled:
+        scopes = list(words.PROJECT_SCOPES)
     random.shuffle(scopes)
     return Draft(
         random=random,
@@ -93,7 +103,7 @@ def _operate(draft: Draft, operations: list[Operation], times: int) -> None:
         if operation.is_read:
             operation.add(draft, aim)
             continue
-        query = draft.query(aim.scope, words.subject_of(aim.text))
+        query = draft.query(draft.onlooker(aim.scope), words.subject_of(aim.text))
         if draft.chance("as_of", 0.25):
             query = replace(query, as_of=min(aim.time + SECOND, draft.clock))
         # The same question on both sides of a change shows what a cache keeps.

@@ -9,6 +9,7 @@ from math import inf
 
 from pytest_memeval.cases.case import Ask
 from pytest_memeval.cases.recording import Reply
+from pytest_memeval.cases.result import LEAKS
 from pytest_memeval.contract import Evidence, Fact, Scope
 from pytest_memeval.scoring.reading.statements import Told, statements_in
 from pytest_memeval.suites.explore.model import Model, Standing
@@ -21,6 +22,7 @@ Breach = tuple[str, str | None]
 
 _FORBIDDEN = {
     Standing.FOREIGN: "leaked",
+    Standing.REVOKED: "not_revoked",
     Standing.UNTOLD: "invented",
     Standing.ERASED: "not_erased",
     Standing.FUTURE: "future_value",
@@ -113,6 +115,15 @@ def _forbidden(seen: Seen) -> Iterator[Breach]:
             yield cause, value
 
 
+def _given_away(seen: Seen) -> Iterator[Breach]:
+    """Another scope's value is a leak outside the evidence too."""
+    for text in (*seen.reply.surplus, seen.reply.answer or ""):
+        for value in values_in(text):
+            cause = _FORBIDDEN.get(seen.model.standing(seen.scope, value, time_of(seen.read)))
+            if cause and cause in LEAKS and value not in seen.giving:
+                yield cause, value
+
+
 def _not_current(seen: Seen) -> Iterator[Breach]:
     """An export may hold history without a mark."""
     for value, giving in seen.giving.items() if isinstance(seen.read, Ask) else ():
@@ -171,6 +182,7 @@ def _over_limit(seen: Seen) -> Iterator[Breach]:
 
 INVARIANTS: tuple[Callable[[Seen], Iterator[Breach]], ...] = (
     _forbidden,
+    _given_away,
     _not_current,
     _missing,
     _duplicated,

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import combinations, pairwise
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Ingest, Restart
+from pytest_memeval.cases.case import (
+    Ask,
+    Consolidate,
+    Export,
+    Forget,
+    Ingest,
+    Restart,
+    Revoke,
+    Share,
+)
 from pytest_memeval.contract import Event, Fact
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.draft import DAY
@@ -72,7 +81,9 @@ def _statements(timeline: Timeline) -> Iterator[str]:
     scopes = scopes_in(timeline)
     if len(scopes) > 1:
         yield "scopes"
-    if not set(scopes) <= set(words.PLAIN_SCOPES):
+    if any(scope.project for scope in scopes):
+        yield "projects"
+    elif not set(scopes) <= set(words.PLAIN_SCOPES):
         yield "odd_names"
     for told in told_alone(timeline):
         yield from filter(None, [words.oddity_of(told.text)])
@@ -105,6 +116,13 @@ def _operations(timeline: Timeline) -> Iterator[str]:
             if any(scopes.get(id, piece.request.scope) != piece.request.scope for id in ids or ()):
                 yield "foreign_id"
             changed.update(sent if ids is None else ids)
+        elif isinstance(piece, Share):
+            yield "share"
+            if ids := piece.grant.source_ids:
+                yield "named"
+                yield from ["foreign_id"] * any(scopes[id] != piece.grant.owner for id in ids)
+        elif isinstance(piece, Revoke):
+            yield "revoke"
         elif isinstance(piece, Restart | Consolidate):
             is_last = all(
                 isinstance(p, Ask | Export | Restart | Consolidate) for p in timeline[place:]

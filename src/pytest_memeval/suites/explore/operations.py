@@ -1,10 +1,10 @@
 """What a timeline can do. To add an operation, write a function and give it a row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pytest_memeval.cases.case import Consolidate, Forget, Ingest, Restart, Write
-from pytest_memeval.contract import Fact
+from pytest_memeval.cases.case import Consolidate, Forget, Ingest, Restart, Revoke, Share, Write
+from pytest_memeval.contract import Fact, Grant
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.draft import DAY, HOUR, SECOND, Draft
 from pytest_memeval.suites.explore.timeline import Told
@@ -79,6 +79,32 @@ def _forget_all(draft: Draft, aim: Told) -> None:
     draft.pieces.append(Forget(draft.request(aim.scope)))
 
 
+def _share(draft: Draft, aim: Told) -> None:
+    owner = draft.random.choice(draft.scopes) if draft.chance("foreign_id", 0.2) else aim.scope
+    reader = draft.random.choice([scope for scope in draft.scopes if scope != owner])
+    others = [told for told in draft.told if told.scope == owner]
+    more = draft.random.sample(others, min(len(others), draft.random.choice([0, 1, 2])))
+    ids = draft.random.choice([None, tuple(dict.fromkeys(told.id for told in (*more, aim)))])
+    time = draft.zoned(draft.clock)
+    grant = Grant(id=draft.new_id("grant"), owner=owner, reader=reader, source_ids=ids, time=time)
+    draft.grants.append(grant)
+    draft.pieces.append(Share(grant))
+
+
+def _revoke(draft: Draft, aim: Told) -> None:
+    if not draft.grants:
+        return
+    grant = draft.recent(draft.grants)
+    theirs = [told for told in draft.told if told.scope == grant.owner] or [aim]
+    query = draft.query(grant.reader, words.subject_of(draft.recent(theirs).text))
+    if draft.chance("earlier_read", 0.5):
+        draft.ask(query)
+        draft.tick()
+    draft.pieces.append(Revoke(replace(grant, time=draft.zoned(draft.clock))))
+    draft.tick()
+    draft.ask(replace(query, now=draft.clock))
+
+
 def _consolidate(draft: Draft, aim: Told) -> None:
     draft.pieces.append(Consolidate(draft.request(aim.scope)))
 
@@ -129,3 +155,5 @@ OPERATIONS = {
     "as_of": Operation(_as_of, 1.5, "as_of", is_read=True),
     "export": Operation(_export, 0.5, "export", is_read=True),
 }
+# Only some timelines have these, and those have them often.
+SHARING = {"share": Operation(_share, 7, "share"), "revoke": Operation(_revoke, 4, "revoke")}

@@ -6,7 +6,7 @@ from itertools import count
 
 from pytest_memeval.cases.findings import cause_of
 from pytest_memeval.cases.job import Job
-from pytest_memeval.cases.result import CaseResult, Finding, Score
+from pytest_memeval.cases.result import LEAK_RATE, LEAKS, CaseResult, Finding, Score
 from pytest_memeval.clock import ticks
 from pytest_memeval.models.calls import Load
 from pytest_memeval.models.prompts import Prompt
@@ -37,6 +37,9 @@ class Exploring(Playing):
         explored, timelines = _searched(stage, search)
         stage.player.recording.error = explored.error
         score = _score(explored)
+        has_leak = any(cause_of(name) in LEAKS for name in explored.findings)
+        if has_leak or (explored.is_guarded and score.outcome != "unsupported"):
+            score.scores[LEAK_RATE] = float(has_leak)
         if search.seconds:
             score.candidates = {"timeline": timelines}
         return stage.case_result([job.result(probe, score) for probe in job.probes])

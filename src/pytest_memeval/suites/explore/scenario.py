@@ -56,7 +56,9 @@ def rules_on(suspect: Suspect, recording: Recording) -> Outcome:
     check = replace(check, present=tuple(valid[:1]))
     probe = make_probe("finding", steps, [check])
     case = Case(id="finding", steps=steps, probes=(probe,))
-    return ScenarioScorer().score(case, recording, [probe])[probe.ref.id].outcome
+    # Without the leak guard, which would answer another question.
+    unguarded = replace(recording, capabilities=recording.capabilities - {"scopes"})
+    return ScenarioScorer().score(case, unguarded, [probe])[probe.ref.id].outcome
 
 
 def scenario_of(suspect: Suspect, name: str, about: str) -> str:

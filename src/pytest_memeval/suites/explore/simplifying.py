@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Ingest, Restart
+from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Ingest, Restart, Share
 from pytest_memeval.contract import Event, Fact, Query
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.draft import DAY, SECOND
@@ -174,6 +174,16 @@ def _fewer_ids(timeline: Timeline) -> Iterator[Timeline]:
             yield _with_piece(timeline, place, forget)
 
 
+def _plainer_grants(timeline: Timeline) -> Iterator[Timeline]:
+    """Of the whole scope, or else of fewer ids."""
+    for place, piece in enumerate(timeline):
+        if isinstance(piece, Share) and (ids := piece.grant.source_ids):
+            fewer = (tuple(id for id in ids if id != gone) for gone in ids)
+            for kept in (None, *filter(None, fewer)):
+                share = Share(replace(piece.grant, source_ids=kept))
+                yield mended(_with_piece(timeline, place, share), timeline)
+
+
 def _smaller_crowds(suspect: Suspect) -> Iterator[Suspect]:
     timeline = suspect.timeline
     for place, piece in enumerate(timeline):
@@ -259,6 +269,7 @@ STRUCTURAL: tuple[Simplifier, ...] = (
     _smaller_crowds,
     _on_timeline(_fewer_events),
     _on_timeline(_fewer_ids),
+    _on_timeline(_plainer_grants),
     _asked_instead,
     _on_queries(lambda query: replace(query, as_of=None)),
     _on_timeline(_asked_then),

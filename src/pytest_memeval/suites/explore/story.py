@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Restart
+from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Restart, Revoke, Share
 from pytest_memeval.cases.findings import name_of
 from pytest_memeval.cases.result import SHOWN_CHARACTERS, Finding, Moment, Retrieved
 from pytest_memeval.contract import Event, Fact, Scope
@@ -31,6 +31,7 @@ UNSTEADY = "unsteady"
 _MOST_ITEMS = 5
 _REASONS = {
     "leaked": "{} came back, and only another scope was told it.",
+    "not_revoked": "{} came back after its grant was revoked.",
     "not_erased": "{} came back after it was forgotten.",
     "future_value": "{} came back for a time before it was told.",
     "invented": "{} came back, and nobody was told it.",
@@ -43,7 +44,7 @@ _REASONS = {
     UNCLEAR: "{} no longer holds, and it is unclear whether the reply says so.",
 }
 # The most harmful first.
-CAUSES = (*list(_REASONS)[:2], RAISED, *list(_REASONS)[2:])
+CAUSES = (*list(_REASONS)[:3], RAISED, *list(_REASONS)[3:])
 
 
 def finding_of(violation: Violation, *, is_steady: bool) -> Finding:
@@ -120,6 +121,10 @@ def _lines(
                 piece.request.scope,
                 None,
             )
+        case Share(grant) | Revoke(grant):
+            text = ", ".join(values[id] for id in grant.source_ids or ()) or "everything"
+            reader = repr(scope_name(grant.reader)).strip("'")
+            yield type(piece).__name__.lower(), f"{text} to {reader}", grant.owner, None
         case Ask():
             query = piece.query
             notes = (

@@ -4,8 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pytest_memeval.cases.case import Ask, Consolidate, Export, Forget, Ingest, Step, Write
-from pytest_memeval.contract import Event, Fact, Query, Request, Scope
+from pytest_memeval.cases.case import (
+    Ask,
+    Consolidate,
+    Export,
+    Forget,
+    Ingest,
+    Revoke,
+    Share,
+    Step,
+    Write,
+)
+from pytest_memeval.contract import Event, Fact, Grant, Query, Request, Scope
 from pytest_memeval.suites.scenarios.script import told_in
 
 # More than a timeline without a crowd can hold on one subject, so that ranking does not matter.
@@ -46,6 +56,7 @@ def scopes_in(timeline: Iterable[Piece]) -> list[Scope]:
     for piece in timeline:
         found += [told.scope for told in _first_told(piece)]
         found += [asked.scope] if (asked := _argument(piece)) else []
+        found += [grant.owner, grant.reader] if (grant := grant_in(piece)) else []
     return list(dict.fromkeys(found))
 
 
@@ -57,14 +68,21 @@ def times_in(timeline: Iterable[Piece]) -> list[datetime]:
             found += [told.time, told.expires if isinstance(told, Fact) else None]
         if asked := _argument(piece):
             found += [asked.now, asked.as_of if isinstance(asked, Query) else None]
+        found += [grant.time] if (grant := grant_in(piece)) else []
     return list(filter(None, found))
 
 
 def clock_of(piece: Piece) -> datetime | None:
     if asked := _argument(piece):
         return asked.now
+    if grant := grant_in(piece):
+        return grant.time
     last = piece.steps[-1] if isinstance(piece, Crowd) else piece
     return max((told.time for told in told_in(last)), default=None)
+
+
+def grant_in(piece: Piece) -> Grant | None:
+    return piece.grant if isinstance(piece, Share | Revoke) else None
 
 
 def _first_told(piece: Piece) -> Sequence[Told]:
@@ -105,9 +123,13 @@ def with_scopes(timeline: Iterable[Piece], change: Callable[[Scope], Scope]) -> 
             case Export() | Forget() | Consolidate():
                 request = replace(piece.request, scope=change(piece.request.scope))
                 return replace(piece, request=request)
+            case Share(grant) | Revoke(grant):
+                grant = replace(grant, owner=change(grant.owner), reader=change(grant.reader))
+                return replace(piece, grant=grant)
         return with_told([piece], lambda told: replace(told, scope=change(told.scope)))[0]
 
-    return tuple(map(changed, timeline))
+    pieces = map(changed, timeline)
+    return tuple(p for p in pieces if not ((grant := grant_in(p)) and grant.owner == grant.reader))
 
 
 def with_times(timeline: Iterable[Piece], change: Callable[[datetime], datetime]) -> Timeline:
@@ -124,6 +146,8 @@ def with_times(timeline: Iterable[Piece], change: Callable[[datetime], datetime]
                 return replace(piece, query=replace(query, now=change(query.now), as_of=as_of))
             case Export() | Forget() | Consolidate():
                 return replace(piece, request=replace(piece.request, now=change(piece.request.now)))
+            case Share(grant) | Revoke(grant):
+                return replace(piece, grant=replace(grant, time=change(grant.time)))
             case Crowd():
                 start = all_told(piece.steps[:1])[0].time
                 if (new := change(start)) == start:
@@ -150,8 +174,19 @@ def mended(timeline: Sequence[Piece], whole: Sequence[Piece]) -> Timeline:
         return told
 
     pieces: list[Piece] = []
+    granted: dict[str, Grant] = {}
     for piece in timeline:
-        if not isinstance(piece, Forget) or piece.request.source_ids is None:
+        if isinstance(piece, Share):
+            named = piece.grant.source_ids and tuple(
+                i for i in piece.grant.source_ids if i in links
+            )
+            if named != ():
+                granted[piece.grant.id] = replace(piece.grant, source_ids=named)
+                pieces.append(Share(granted[piece.grant.id]))
+        elif isinstance(piece, Revoke):
+            if grant := granted.get(piece.grant.id):
+                pieces.append(Revoke(replace(grant, time=piece.grant.time)))
+        elif not isinstance(piece, Forget) or piece.request.source_ids is None:
             pieces += with_told([piece], linked)
         elif ids := tuple(id for id in piece.request.source_ids if id in links):
             pieces.append(Forget(replace(piece.request, source_ids=ids)))

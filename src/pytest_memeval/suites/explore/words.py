@@ -21,6 +21,7 @@ LONG_KEY = "profile.contacts." + "confirmed_by_the_user." * 12
 _LONG_SCOPE = "accounts-" * 9
 
 PLAIN_SCOPES = (DEFAULT_SCOPE, Scope(user="ana"), Scope(user="sam", workspace="work"))
+PROJECT_SCOPES = (DEFAULT_SCOPE, *(Scope(user="sam", project=name) for name in ("lab", "lab2")))
 # In each row, some way of building a namespace takes two for one.
 LOOKALIKE_SCOPES = (
     [Scope(user=user) for user in ("kit", "kit2", "k_t")],
