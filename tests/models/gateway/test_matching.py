@@ -64,8 +64,8 @@ def test_a_reply_may_write_the_values_otherwise(run, upstream, at):
 def test_our_own_ids_and_scopes_are_renewed(run):
     for replay in ("auto", "only"):
         aliases = Aliases("case")
-        scope = aliases.scope(Scope(user="ann", workspace="home"))
-        prompt = f'{{"id": "{aliases.id("a")}"}}\\n{aliases.id("b")} {scope.key} {scope.user}'
+        scope = aliases.scope(Scope(user="ann", workspace="home", project="hives"))
+        prompt = f'{{"id": "{aliases.id("a")}"}}\\n{aliases.id("b")} {scope.key} {scope.project}'
         assert run(replay).say(prompt) == prompt
 
 
