@@ -32,7 +32,7 @@ def scores_of(rows):
     """The labels are of whole replies, so there is no cut to top-k or a budget."""
     scenarios = []
     for number, row in enumerate(rows):
-        ask = {key: row[key] for key in ("ask", "at", "as_of", "expect") if key in row}
+        ask = {key: row[key] for key in ("ask", "user", "at", "as_of", "expect") if key in row}
         steps = [*row["told"], {**ask, "top_k": row.get("top_k", 100), "budget": 0}]
         scenarios.append({"id": f"row-{number}", "steps": steps})
     with TemporaryDirectory() as folder:
