@@ -64,7 +64,7 @@ def test_all_that_either_end_sends_fits_the_schema():
     for message, reply in {sent["op"]: (sent, got) for sent, got in exchanges}.values():
         requests.validate(message)
         replies.validate(reply)
-    assert len({message["op"] for message, _ in exchanges}) == 9
+    assert len({message["op"] for message, _ in exchanges}) == 11
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,11 @@ def test_the_schema_refuses_mistakes(part, message):
 
 
 def test_the_server_still_speaks_version_1():
-    with closing(Service(Notebook())) as service:
+    class Unshared(Notebook):
+        features = Notebook.features - {"projects"}
+        share = revoke = None
+
+    with closing(Service(Unshared())) as service:
         for exchange in read_lines(SESSION):
             assert service.reply(exchange["request"]) == exchange["reply"]
 
