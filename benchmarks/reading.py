@@ -27,7 +27,9 @@ from pytest_memeval.scoring.score import score_case
 loader, types, engine = sys.argv[1:]
 request = import_module(f"pytest_memeval.{types}").SuiteRequest(name="lifecycle", tier="mini")
 start = time.process_time()
-cases = [ref.load() for ref in import_module(f"pytest_memeval.{loader}").load(request).cases]
+refs = import_module(f"pytest_memeval.{loader}").load(request).cases
+# Only the axes that both releases have.
+cases = [ref.load() for ref in refs if ref.probes[0].axis != "sharing"]
 adapter = {"reference": Reference, "bm25": Bm25}[engine]()
 scoring = 0
 for case in cases:
