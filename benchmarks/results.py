@@ -90,7 +90,12 @@ def measure(engine, suite, settings, work):
     path, log = work / "report.json", work / "pytest.log"
     path.unlink(missing_ok=True)
     python = ENVIRONMENTS / engine / "bin/python" if engine in IN_PROCESS else sys.executable
-    options = [f"--memeval-sut={sut}", f"--memeval-suite={suite}:full", f"--memeval-report={path}"]
+    tier = "mini" if suite == "lifecycle" else "full"
+    options = [
+        f"--memeval-sut={sut}",
+        f"--memeval-suite={suite}:{tier}",
+        f"--memeval-report={path}",
+    ]
     if (data := SUITES[suite]) and data.exists():
         options.append(f"--memeval-data={data}")
     with open(log, "wb") as output:
