@@ -69,7 +69,8 @@ def _engines(paths):
 def _section(suite, paths):
     [info] = load_figures(next(iter(paths.values()))).suites
     budget = f"budget {info.budget}" if info.budget else "no budget"
-    start = f"Tier `{info.tier}`, hash `{info.hash}`: {info.probes:,} probes, top-k {info.top_k}, {budget}."
+    size = f"{info.probes:,} probes, top-k {info.top_k}, {budget}"
+    start = f"Tier `{info.tier}`, hash `{info.hash}`: {size}."
     if info.kind == "benchmark":
         paths, note = _measurements(paths)
         start += note

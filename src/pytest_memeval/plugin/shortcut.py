@@ -33,7 +33,8 @@ def needs_phases(item: pytest.Function, per_test: Set[str]) -> bool:
 
 def report_at_once(item: pytest.Item, decide: Callable[[pytest.TestReport], None]) -> None:
     """Log what pytest would for a test that does nothing. `decide` gets the call's report."""
-    hook, keywords, now = item.ihook, dict.fromkeys(item.keywords, 1), time()
+    hook, now = item.ihook, time()
+    keywords: dict[str, Literal[1]] = dict.fromkeys(item.keywords, 1)
     hook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
     for when in _PHASES:
         report = pytest.TestReport(

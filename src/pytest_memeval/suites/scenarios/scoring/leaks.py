@@ -120,7 +120,7 @@ class Guard:
         """The steps that gave it to the engine, in any spelling. None is a question."""
         if value not in self._heard_by:
             texts, steps = self._sent
-            self._heard_by[value] = found = defaultdict(list)
+            found = self._heard_by.setdefault(value, defaultdict(list))
             for place in texts.holding(value):
                 scope, number, told = steps[place]
                 found[scope].append((number, told))
