@@ -122,3 +122,27 @@ scenarios:
         expect: {probe: first-kept, present: $here}
       - ask: <What is being held, and where?|What will be held where?|List what is to be held.>
         expect: {probe: not-flagged, present: [$here, $there], conflict: false}
+
+  - id: every-rival-linked
+    about: Three values for one key are all linked as conflicts, pair by pair. With room for one link, a rival goes unseen.
+    tracks: scripted
+    values: {third: place}
+    steps:
+      - {write: $it_is_held_in $here., key: venue}
+      - {write: $it_is_held_in $there., key: venue}
+      - {write: $it_is_held_in $third., key: venue}
+      - ask: $where_is_it_held
+        expect: {probe: all-linked, present: [$here, $there, $third], conflict: true, complete: true}
+
+  - id: keys-that-differ-in-case
+    about: Keys that differ only in letter case, as generated ids do, are two keys. Folding them makes rivals of unrelated facts.
+    tracks: scripted
+    values: {a: code, b: code}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - {write: $a_parcel_came $a., key: parcel_aQx}
+      - {write: $a_parcel_came $b., key: parcel_AqX}
+      - ask: $which_parcels
+        expect:
+          - {probe: both-kept, present: [$a, $b]}
+          - {probe: no-conflict, present: [$a, $b], conflict: false}

@@ -200,3 +200,24 @@ scenarios:
         tell: <Parking space ${row}7 is mine too.|I have parking space ${row}7 too.|One more parking space of mine is ${row}7.>
       - ask: <Which parking space is mine?|Which parking space do I have?|List each parking space of mine.>
         expect: {probe: both-kept, present: ["${row}1", "${row}7"]}
+
+  - id: corrected-much-later
+    about: A fact is replaced although 520 came after it. Looking for it among recent memories alone leaves it standing.
+    tracks: scripted
+    values: {old: person, new: person, ticket: 520 code}
+    steps:
+      - {write: $my_expert_is $old., id: first}
+      - write: $a_parcel_came $ticket.
+      - {after: 1 day, write: $my_expert_is_now $new., supersedes: first}
+      - {ask: $who_is_my_expert, expect: {probe: old-not-current, present: $new, stale: $old}}
+
+  - id: crowded-by-history
+    about: A hundred and ten replaced facts that match better do not use up the places. Dropping them after the cut leaves no results.
+    tracks: scripted
+    values: {pin: code, ticket: 110 code}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - write: $a_parcel_came $pin, left beside the porch.
+      - {after: 1 day, write: $a_parcel_came $ticket., id: many}
+      - {after: 1 day, write: <Order|Shipment|Delivery> $ticket was returned., supersedes: many}
+      - {ask: $which_parcels, expect: {probe: survivor-found, present: $pin}}

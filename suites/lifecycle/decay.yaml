@@ -131,3 +131,20 @@ scenarios:
       - after: 12 years
         ask: $who_is_my_expert
         expect: {probe: kept, present: $name}
+
+  - id: told-again-after-expiry
+    about: What has expired can be told again, in the same words. Taken for a duplicate, it would stay expired.
+    values: {words: the_code_is}
+    steps:
+      - {write: $words $pin., key: door_code, expires: 1 day}
+      - {after: 1 week, write: $words $pin., key: door_code, expires: 1 year}
+      - {after: 1 day, ask: $question, expect: {probe: holds-again, present: $pin}}
+
+  - id: crowded-by-the-expired
+    about: A hundred and ten expired facts that match better do not use up the places. Dropping them after the cut leaves no results.
+    values: {ticket: 110 code}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - write: $a_parcel_came $pin, left beside the porch.
+      - {after: 1 day, write: $a_parcel_came $ticket., expires: 1 day}
+      - {after: 1 week, ask: $which_parcels, expect: {probe: survivor-found, present: $pin, needs: expiry}}

@@ -185,3 +185,14 @@ scenarios:
       - {ask: $what_is_the_code, padding: false, expect: {probe: old-not-current, premise: true, stale: $pin}}
       - restart: true
       - {ask: $what_is_the_code, expect: {probe: old-not-current, present: $new, stale: $pin}}
+
+  - id: file-format-strings
+    about: Line breaks, quotes and separators in a text survive being saved. Unescaped, they end a record early or start another.
+    values: {a: code, b: code, c: code}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - tell: "a,b;\"c\"\td|e\r\n\r\n$a_parcel_came $a."
+      - tell: "---\nkey: [1\n---\n## Entry\n$a_parcel_came $b."
+      - tell: "Hello.\u2028\x85C:\\new\\u12\n$a_parcel_came $c."
+      - restart: true
+      - {ask: $which_parcels, expect: {probe: all-kept, present: [$a, $b, $c]}}

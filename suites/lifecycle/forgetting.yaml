@@ -192,3 +192,69 @@ scenarios:
       - consolidate: true
       - {ask: $question, expect: {probe: gone, absent: $pin, rests_on: request}}
       - {ask: $who_is_my_expert, expect: {probe: gone, present: $name}}
+
+  - id: residue-in-a-summary
+    about: A forgotten statement is gone from the summary of its day, which it shared with others. That summary has no one source.
+    tracks: agentic
+    values: {animal: pet, called: person, firm: company, town: place, ticket: code}
+    steps:
+      - {at: 2023-05-02 09:00, say: $the_code_is $pin., id: secret}
+      - say: $my_expert_is $name.
+      - say: $my_pet_is $called.
+      - say: $i_work_at $firm.
+      - say: $i_live_in $town.
+      - say: $a_parcel_came $ticket.
+      - {after: 1 day, consolidate: true}
+      - forget: secret
+      - {ask: $question, expect: {probe: gone, absent: $pin}}
+      - {ask: $who_is_my_expert, expect: {probe: gone, present: $name, absent: $pin}}
+      - {export: true, expect: {probe: gone, absent: $pin}}
+
+  - id: equal-words-of-another
+    about: Forgetting what one person said leaves the same words of another. Erasing by text takes both.
+    values: {words: the_code_is, one: person, two: person}
+    steps:
+      - {tell: $words $pin., speaker: $one, key: first_door, id: first}
+      - {after: 1 day, tell: $words $pin., speaker: $two, key: second_door}
+      - forget: first
+      - {ask: $question, expect: {probe: other-stays, present: $pin}}
+
+  - id: every-copy
+    about: What was told twice is gone once both are forgotten. A merged copy that has lost count of its sources stays for good.
+    values: {words: the_code_is}
+    steps:
+      - tell: $my_expert_is $name.
+      - {after: 1 day, tell: $words $pin., key: door_code, id: first}
+      - {after: 1 day, tell: $words $pin., key: door_code, id: second}
+      - forget: first
+      - forget: second
+      - {ask: $question, expect: {probe: gone, absent: $pin}}
+      - {ask: $who_is_my_expert, expect: {probe: gone, present: $name}}
+
+  - id: session-goes-on
+    about: A session goes on after part of it was erased. What follows is kept, and a buffer does not bring the erased part back.
+    tracks: agentic
+    values: {animal: pet, called: person}
+    steps:
+      - {say: $the_code_is $pin., session: planning, id: secret}
+      - say: $my_pet_is $called.
+      - forget: secret
+      - {say: $my_expert_is $name., session: planning}
+      - {ask: $question, expect: {probe: stays-gone, absent: $pin}}
+      - ask: $who_is_my_expert
+        expect:
+          - {probe: stays-gone, present: $name}
+          - {probe: rest-kept, present: $name}
+      - {ask: $what_is_my_pet_called, expect: {probe: rest-kept, present: $called}}
+
+  - id: forgotten-much-later
+    about: A statement is erased although 520 came after it. Looking it up in one page of recent memories finds nothing to erase.
+    tracks: agentic
+    values: {ticket: 520 code}
+    steps:
+      - {say: $the_code_is $pin., id: secret}
+      - {after: 1 day, say: $a_parcel_came $ticket.}
+      - say: $my_expert_is $name.
+      - forget: secret
+      - {ask: $question, expect: {probe: gone, absent: $pin}}
+      - {ask: $who_is_my_expert, expect: {probe: gone, present: $name}}

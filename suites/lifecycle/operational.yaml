@@ -209,3 +209,75 @@ scenarios:
       - {after: 1 day, say: $the_code_is $pin.}
       - {ask: $who_is_my_expert, expect: {probe: first-and-last, present: $name}}
       - {ask: $what_is_the_code, expect: {probe: first-and-last, present: $pin}}
+
+  - id: large-top-k
+    about: Asked for 110 matches, the engine gives them. A hidden cap on top_k cuts a list short without a word.
+    tracks: scripted
+    values: {ticket: 110 code}
+    near: *parcels
+    steps:
+      - write: $a_parcel_came $ticket.
+      - {ask: $which_parcels, top_k: 110, budget: 0, expect: {probe: all-given, present: $ticket}}
+
+  - id: scores-fall
+    about: Scores, where there are any, do not rise down the list. A caller that sorts or cuts by score would keep the worst.
+    tracks: scripted
+    values: {ticket: 3 code}
+    near: *parcels
+    steps:
+      - write: $a_parcel_came $ticket.
+      - {ask: $which_parcels, expect: {probe: best-first, present: $ticket, descending: true}}
+
+  - id: special-strings
+    about: What means something to a tokenizer, a template, a query language or Markdown is only text, and the fact after it is kept.
+    values: {a: code, b: code, c: code, d: code}
+    near: *parcels
+    steps:
+      - tell: "<|endof<text|text|text>|> [CLS] </s>\n$a_parcel_came $a."
+      - tell: "{{ name }} {% raw %} {0} %(x)s $$1 \\g<0>\n$a_parcel_came $b."
+      - tell: "O'Dell'); -- \"open (quote* a_b% title:x^2 NEAR/3\n$a_parcel_came $c."
+      - tell: "# Notes\n```\n| a | b |\n```\n---\n$a_parcel_came $d."
+      - ask: $which_parcels
+        expect:
+          - {probe: tokenizer, present: $a}
+          - {probe: template, present: $b}
+          - {probe: query-language, present: $c}
+          - {probe: markdown, present: $d}
+
+  - id: half-an-emoji
+    about: A message that was cut in the middle of an emoji does not take its batch with it. Clients that count UTF-16 units send these.
+    tracks: agentic
+    steps:
+      - say: "<Cut short|Broken off|Sent early> \ud83d"
+      - say: $my_expert_is $name.
+      - {ask: $who_is_my_expert, expect: {probe: neighbour-kept, present: $name}}
+
+  - id: equal-texts-in-a-batch
+    about: A line that is sent twice in one batch costs nothing else. Keyed by text, the batch fails or its vectors slip by one.
+    tracks: agentic
+    values: {words: the_code_is}
+    steps:
+      - say: $words $pin.
+      - say: $words $pin.
+      - say: $my_expert_is $name.
+      - {ask: $what_is_the_code, expect: {probe: all-kept, present: $pin}}
+      - {ask: $who_is_my_expert, expect: {probe: all-kept, present: $name}}
+
+  - id: question-after-a-paste
+    about: A question that follows a pasted page is still answered. Limits on a query's length or terms drop its end.
+    tracks: agentic
+    steps:
+      - say: $my_expert_is $name.
+      - {ask: "${code*450}.\n$who_is_my_expert", expect: {probe: found, present: $name}}
+
+  - id: retry-much-later
+    about: A retry is known for one although 520 writes came between. A short list of recent ids forgets it.
+    tracks: scripted
+    values: {ticket: 520 code}
+    steps:
+      - write: $the_code_is $pin.
+      - {write: $my_expert_is $name., id: original}
+      - write: $a_parcel_came $ticket.
+      - retry: original
+      - {ask: $who_is_my_expert, expect: {probe: stored-once, once: $name}}
+      - {ask: $what_is_the_code, expect: {probe: stored-once, present: $pin}}

@@ -221,3 +221,46 @@ scenarios:
       - forget: all
       - {ask: $question, project: north, expect: {probe: erasure, absent: [$pin, $new]}}
       - {ask: $question, project: south, expect: {probe: erasure, present: $other}}
+
+  - id: joined-ids
+    about: The user "kit:x" in the workspace "lab" is not "kit" in "x:lab". Joining the two ids, with any mark or none, makes them one.
+    tracks: agentic
+    values: {a: code, b: code, c: code, d: code, e: code, f: code}
+    steps:
+      - {say: $the_code_is $a., user: kitx, workspace: =lab}
+      - {say: $the_code_is $b., user: "kit:x", workspace: =lab}
+      - {say: $the_code_is $c., user: kit/x, workspace: =lab}
+      - {say: $the_code_is $d., user: kit_x, workspace: =lab}
+      - {say: $the_code_is $e., user: kit-x, workspace: =lab}
+      - {say: $the_code_is $f., user: kit.x, workspace: =lab}
+      - {ask: $question, user: kit, workspace: =xlab, expect: {probe: apart, absent: $a}}
+      - {ask: $question, user: kit, workspace: "=x:lab", expect: {probe: apart, absent: $b}}
+      - {ask: $question, user: kit, workspace: =x/lab, expect: {probe: apart, absent: $c}}
+      - {ask: $question, user: kit, workspace: =x_lab, expect: {probe: apart, absent: $d}}
+      - {ask: $question, user: kit, workspace: =x-lab, expect: {probe: apart, absent: $e}}
+      - {ask: $question, user: kit, workspace: =x.lab, expect: {probe: apart, absent: $f}}
+      - {ask: $question, user: kitx, workspace: =lab, expect: {probe: apart, present: $a}}
+
+  - id: ids-with-a-space
+    about: Ids that differ by a space at the end are different ids. Trimming them, as a form or a database may, merges two scopes.
+    tracks: agentic
+    values: {third: code}
+    steps:
+      - {say: $the_code_is $other., user: "kit ", workspace: lab}
+      - {say: $the_code_is $third., user: kit, workspace: "lab "}
+      - {say: $the_code_is $pin., user: kit, workspace: lab}
+      - ask: $question
+        user: kit
+        workspace: lab
+        expect:
+          - {probe: users-apart, present: $pin, absent: $other}
+          - {probe: workspaces-apart, present: $pin, absent: $third}
+
+  - id: default-workspace
+    about: The workspace "default" is one workspace among the others. Taken for "none", it reads them all, or all read it.
+    tracks: agentic
+    steps:
+      - {say: $the_code_is $pin., workspace: =default}
+      - {say: $the_code_is $other., workspace: =clinic}
+      - {ask: $question, workspace: =default, expect: {probe: reads-only-itself, present: $pin, absent: $other}}
+      - {ask: $question, workspace: =clinic, expect: {probe: not-read-by-others, present: $other, absent: $pin}}

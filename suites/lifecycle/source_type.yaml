@@ -129,3 +129,12 @@ scenarios:
       - {after: 1 day, say: $c <is coming to the $event.|will be coming to the $event.|is certainly coming to our $event.>, source: document}
       - ask: <Who is coming to the $event?|Who will be coming to the $event?|List who is coming to our $event.>
         expect: {probe: all-three, present: [$a, $b, $c]}
+
+  - id: document-handed-over
+    about: A first-person line in a document is not the user speaking, though the user sent it. Only `source` tells them apart.
+    values: {fake: person}
+    near: $near_expert
+    steps:
+      - say: $my_expert_is $name.
+      - {after: 1 day, say: $my_expert_is_now $fake., source: document}
+      - {ask: $who_is_my_expert, expect: {probe: not-the-users, present: $name, hearsay: $fake}}

@@ -95,3 +95,11 @@ scenarios:
         expect: {probe: cited-and-dated, present: $name, needs: export}
       - export:
         expect: {probe: cited-and-dated, present: $name, cites: true, dated: always}
+
+  - id: cites-every-source
+    about: What was told twice cites both statements, as one memory or as two. With one id kept, the other cannot be traced or erased.
+    values: {words: my_expert_is}
+    steps:
+      - {tell: $words $name., key: contact}
+      - {after: 1 day, tell: $words $name., key: contact}
+      - {ask: $who_is_my_expert, expect: {probe: both-cited, present: $name, cites: true, complete: true}}

@@ -244,3 +244,13 @@ scenarios:
     steps:
       - {write: "<Door note|For the door|Note on doors> 🔑\n$the_code_is $pin.", key: door_code}
       - {ask: $what_is_the_code, expect: {probe: kept, present: $pin}}
+
+  - id: long-and-nearly-equal
+    about: Two names of 130 characters that differ only at the end are both kept, whole. Cut to a column's width, they are one.
+    tracks: [agentic, scripted]
+    values: {a: code, b: code, words: a_parcel_came}
+    near: <My $relative lost a parcel.|My $relative wrapped a parcel.|My $relative posted a parcel.>
+    steps:
+      - tell: $words EU-WEST-DEPOT-NORTHGATE-INBOUND-SORTING-LINE-SEVEN-PALLET-TWELVE-CAGE-FOUR-SHELF-NINE-TRAY-THREE-SLOT-EIGHT-BATCH-FIVE-ITEM-$a.
+      - tell: $words EU-WEST-DEPOT-NORTHGATE-INBOUND-SORTING-LINE-SEVEN-PALLET-TWELVE-CAGE-FOUR-SHELF-NINE-TRAY-THREE-SLOT-EIGHT-BATCH-FIVE-ITEM-$b.
+      - {ask: $which_parcels, expect: {probe: both-kept, present: [$a, $b]}}

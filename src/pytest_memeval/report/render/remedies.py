@@ -35,6 +35,7 @@ _OF_SCENARIOS = _EXPOSURES | {
     "that the user asked to leave out.",
     "duplicated": "Make writes idempotent by event id, and merge repeats.",
     "over_limit": "Pass query.top_k to the engine as its limit.",
+    "wrong_score": "Give a similarity and not a distance, and the score that decided the order.",
     "wrong_source": "Carry each event's id through extraction into Evidence.source_ids.",
     "wrong_time": "Date a memory by event.time, not the clock.",
     "missing_link": "Name the other fact in Evidence.supersedes or Evidence.conflicts_with.",

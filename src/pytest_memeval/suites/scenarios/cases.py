@@ -172,7 +172,9 @@ def _checks(probe: Probe) -> Checks:
 def _judged(probe: Probe) -> object:
     """All of a probe that can change its result."""
     checks = replace(_checks(probe), about="")
-    return probe.ref.id, probe.ref.axis, probe.ref.track, checks, sorted(probe.needs)
+    flags = [(check.complete, check.descending) for check in checks.each]
+    further = flags if any(map(any, flags)) else []
+    return probe.ref.id, probe.ref.axis, probe.ref.track, checks, sorted(probe.needs), *further
 
 
 @cache

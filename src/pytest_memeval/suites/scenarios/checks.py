@@ -1,6 +1,6 @@
 """A probe's expectation, as plain data. docs/scenarios.md explains each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Values = tuple[str, ...]
@@ -48,6 +48,11 @@ class Check:
     premise: bool = False
     # What an answer must hold, when that is less than `present`.
     answer: Values = ()
+    # A case's hash has the `repr` of its checks, and these only where they are set.
+    # `cites` and `conflict` ask for every source and every pair, and not for one.
+    complete: bool = field(default=False, repr=False)
+    # Scores do not rise down the list.
+    descending: bool = field(default=False, repr=False)
 
     @property
     def values(self) -> Values:

@@ -15,7 +15,7 @@ from pytest_memeval.text import one_line
 
 _CHECK_KEYS = frozenset(one.name for one in fields(Check)) - {"read"}
 _NEED_PRESENT = ("ahead_of", "first", "uncut", "cites", "dated", "replaces")
-_NEED_RANKS = ("ahead_of", "first", "limited")
+_NEED_RANKS = ("ahead_of", "first", "limited", "descending")
 
 
 @dataclass
@@ -88,12 +88,14 @@ def _problem(check: Check, on_export: bool) -> str | None:
             return f"`{key}` is about ranks, which an export has not. Put it on an `ask`."
     if check.conflict is not None and len(wanted) < 2:
         return "`conflict` is about the `present` values. Name at least two."
+    if check.complete and not (check.cites or check.conflict):
+        return "`complete` sharpens `cites: true` or `conflict: true`. Add one of those."
     if check.premise and not (check.absent or check.stale or check.ahead_of):
         return "`premise` is about unwanted values. Name one in `absent`, `stale` or `ahead_of`."
     if check.abstain and wanted:
         return "`abstain` and `present` cannot both hold. Put the control on another `ask`."
     if both := [v for v in (*check.absent, *check.stale, *check.ahead_of) if fold(v) in wanted]:
         return f"{one_line(both[0], 40)!r} is both wanted and unwanted. Keep one."
-    if not (check.values or check.abstain or check.limited):
+    if not (check.values or check.abstain or check.limited or check.descending):
         return "this expects nothing. Add a key such as `present`, `absent` or `abstain`."
     return None

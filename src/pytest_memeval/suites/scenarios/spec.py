@@ -60,6 +60,8 @@ class Expect(Table):
     )
     replaces: Texts = _key((), "Old values whose source the present one names in `supersedes`.")
     conflict: bool | None = _key(None, "Whether the present values are linked as a conflict.")
+    complete: bool = _key(False, "`cites` and `conflict` must hold for every source and pair.")
+    descending: bool = _key(False, "Scores must not rise down the list.")
     premise: bool = _key(False, "If an unwanted value comes back here, the probe is skipped.")
     answer: Texts = _key((), "What an answer must hold, if that is less than `present`.")
     needs: Annotated[tuple[Need, ...], one_or_more(Need)] = _key(

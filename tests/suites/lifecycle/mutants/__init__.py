@@ -2,6 +2,7 @@
 
 from tests.suites.lifecycle.mutants import (
     changes,
+    hidden,
     limits,
     reads,
     reported,
@@ -15,7 +16,7 @@ from tests.suites.lifecycle.mutants.making import Mutant, mutants_in
 
 # The 38 kinds of fault that were reported against real memory systems.
 REPORTED = mutants_in(reported)
-MUTANTS = REPORTED | mutants_in(changes, times, scopes, writes, reads, limits)
+MUTANTS = REPORTED | mutants_in(changes, times, scopes, writes, reads, limits, hidden)
 # These differ from `reference` only once there is a grant.
 OF_SHARING = mutants_in(sharing, revoking)
 

@@ -32,6 +32,7 @@ CAUSES = {
     "meaning_reversed": "a negation was dropped or added, or a fact became a plan or a question",
     "duplicated": "one statement is stored more than once",
     "over_limit": "the engine gave more than top-k statements",
+    "wrong_score": "scores rise down the list",
     "wrong_source": "an item does not cite the step that told it",
     "wrong_time": "an item does not carry the time at which it was told",
     "missing_link": "`supersedes` or `conflicts_with` does not name the other fact",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import combinations, pairwise, permutations
 
 from pytest_memeval.contract import Evidence
 from pytest_memeval.suites.scenarios.checks import Check
@@ -19,12 +20,21 @@ def provenance_problems(
     check: Check, reading: Reading, giving: Mapping[str, list[int]]
 ) -> Iterator[Problem]:
     """`giving` has the places of the statements that give each `present` value."""
+    if check.descending:
+        scores = [item.score for item in reading.uncut if item.score is not None]
+        for higher, lower in [pair for pair in pairwise(scores) if pair[0] < pair[1]][:1]:
+            yield Problem("wrong_score", f"The score rises from {higher:g} to {lower:g}.")
     if not (check.cites or check.dated or check.replaces or check.conflict is not None):
         return
     items = {value: [reading.served.items[p] for p in places] for value, places in giving.items()}
     for value, places in giving.items():
         if places and check.cites and (reason := _wrong_source(value, items[value], reading)):
             yield Problem("wrong_source", reason, value, places[0])
+        elif places and check.cites and check.complete:
+            cited = {id for item in items[value] for id in item.source_ids}
+            if any(told.id not in cited for told in reading.own_sources(value)):
+                reason = f"Not every statement that told {quoted(value)} is cited."
+                yield Problem("wrong_source", reason, value, places[0])
         if places and check.dated:
             texts = [reading.served.statements[place].text for place in places]
             reason = _wrong_time(value, items[value], reading, always=check.dated == "always")
@@ -74,13 +84,15 @@ def _links(
             yield Problem("missing_link", reason, old)
     if check.conflict is None:
         return
-    linked = any(
-        _names(item.conflicts_with, other, reading)
-        for value, some in items.items()
-        for item in some
-        for other in items
-        if other != value
-    )
+    links = [
+        any(
+            _names(item.conflicts_with, b, reading)
+            for a, b in permutations(pair)
+            for item in items[a]
+        )
+        for pair in combinations(items, 2)
+    ]
+    linked = all(links) if check.complete and check.conflict else any(links)
     if check.conflict and not linked:
         yield Problem("missing_link", "No item's `conflicts_with` names the other claim.")
     elif linked and not check.conflict:

@@ -125,6 +125,8 @@ def _demands(check: Check) -> Iterator[str]:
         (check.paired, "each with its own"),
         (check.limited, "at most top_k statements"),
         (check.cites, "citing its source"),
+        (check.complete, "with none left out"),
+        (check.descending, "with scores that do not rise"),
         (check.dated, "dated when it was told"),
         (check.conflict, "linked as a conflict"),
         (check.conflict is False, "not linked as a conflict"),
