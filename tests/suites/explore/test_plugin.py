@@ -57,7 +57,8 @@ def test_a_baseline_knows_a_finding_under_any_seed_and_no_other(explore, pyteste
     assert other_seed.parseoutcomes()["xfailed"]
     worse = explore("retry restart")
     assert worse.ret == 1
-    assert {name.partition(".")[0] for name in worse.new} == {"missing"}
+    assert "missing.expiry.restart" in worse.new
+    assert all("restart" in name for name in worse.new)
     baseline = pytester.path / "memeval-baselines/mine.ambr"
     assert main(["accept", "r.json"]) == 0
     assert worse.new[0] in baseline.read_text()

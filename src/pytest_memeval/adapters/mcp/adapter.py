@@ -27,6 +27,7 @@ from pytest_memeval.contract import (
     Unsupported,
 )
 from pytest_memeval.errors import EngineError, InputError
+from pytest_memeval.text import encodable
 
 
 class McpAdapter:
@@ -148,6 +149,8 @@ class McpAdapter:
 
     def _put(self, call: Store, told: Event | Fact, **more: object) -> None:
         text = told.text if "speaker" in call.names else verbatim(told).text
+        if encodable(text) != text:
+            raise Refused("MCP's client cannot send text that is not valid Unicode")
         values = {"text": text, "id": told.id, "time": _iso(told.time), **more}
         stored = self._stored.setdefault(told.scope, {})
         ids = self._tools.put(call, {**values, **self._names(told.scope)})

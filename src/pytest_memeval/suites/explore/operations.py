@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pytest_memeval.cases.case import Consolidate, Forget, Ingest, Restart, Revoke, Share, Write
-from pytest_memeval.contract import Fact, Grant
+from pytest_memeval.contract import Event, Fact, Grant
 from pytest_memeval.suites.explore import words
 from pytest_memeval.suites.explore.draft import DAY, HOUR, SECOND, Draft
 from pytest_memeval.suites.explore.timeline import Told
@@ -63,7 +63,15 @@ def _retry(draft: Draft, aim: Told) -> None:
         draft.pieces.append(Write(aim))
         return
     call = next(p for p in draft.pieces if isinstance(p, Ingest) and aim in p.events)
-    draft.pieces.append(draft.random.choice([call, Ingest((aim,))]))
+    events = draft.random.choice([call.events, (aim,)])
+    # A client that resends a session sends what is new with it.
+    if draft.chance("batch", 0.5):
+        text = draft.sentence(draft.random.choice(draft.subjects))
+        id = draft.new_id("told")
+        new = Event(id=id, text=text, time=draft.clock, scope=aim.scope, session=aim.session)
+        draft.told.append(new)
+        events += (new,)
+    draft.pieces.append(Ingest(events))
 
 
 def _forget(draft: Draft, aim: Told) -> None:

@@ -26,7 +26,7 @@ def unlinked(told):
 
 @fault(
     "correction",
-    "stale_value",
+    "stale_value outranked",
     also="write_quality structured_semantics contradiction multi_hop",
     via=facts,
 )
@@ -61,7 +61,7 @@ class TieGoesToTheOld(View):
         return new.time > old.time and super().replaces(new, old)
 
 
-@fault("correction", "stale_value")
+@fault("correction", "stale_value outranked")
 class CorrectsOnlyRecent(View):
     """A change is compared with the last 100 memories only."""
 

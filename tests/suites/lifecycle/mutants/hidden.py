@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from pytest_memeval import Event, Evidence, Refused
 from pytest_memeval.adapters.reference import Reference
@@ -67,7 +68,7 @@ class HalfAnEmojiSinksTheBatch(Reference):
 @fault("operational", "never_stored", via=batches)
 def equal_texts_shorten_the_batch(events):
     """Vectors are made for the distinct texts, and zipped with the events."""
-    twice = any(a.text == b.text for a, b in zip(events, events[1:], strict=False))
+    twice = any(a.text == b.text for a, b in pairwise(events))
     return events[: len(events) - twice]
 
 

@@ -68,7 +68,7 @@ def key_cut_short(fact):
     return replace(fact, key=fact.key[:64])
 
 
-@fault("write_quality", "not_retrieved", via=facts)
+@fault("write_quality", "not_retrieved", also="operational durability", via=facts)
 def one_line_per_fact(fact):
     """A fact ends at its first line break."""
     return reworded(fact, lambda text: text.partition("\n")[0])

@@ -129,7 +129,7 @@ class LastWriteUnindexed(Reference):
         return [item for item in super().query(query) if list(item.source_ids) != newest]
 
 
-@fault("negative_retrieval", "outranked", via=showing)
+@fault("negative_retrieval", "outranked", also="operational", via=showing)
 def newest_first(items, query):
     """Matches are ranked by time alone."""
     return sorted(items, key=lambda item: item.time, reverse=True)

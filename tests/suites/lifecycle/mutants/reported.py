@@ -31,7 +31,9 @@ WALL_CLOCK = datetime(2031, 5, 17, 12, tzinfo=UTC)
 
 
 @fault(
-    "correction", "stale_value", also="write_quality structured_semantics contradiction multi_hop"
+    "correction",
+    "stale_value outranked",
+    also="write_quality structured_semantics contradiction multi_hop",
 )
 class StaleAfterUpdate(View):
     """A replaced value is still served as current."""
@@ -158,7 +160,7 @@ def time_zone(told):
     return replace(told, time=told.time.replace(tzinfo=UTC))
 
 
-@fault("decay", "expired_value")
+@fault("decay", "expired_value outranked")
 class NeverFades(View):
     """Expiry is recorded, and has no effect."""
 

@@ -91,7 +91,7 @@ def time_without_its_offset(items, query):
     return [replace(item, time=item.time.replace(tzinfo=None)) for item in items]
 
 
-@fault("decay", "expired_value", via=facts)
+@fault("decay", "expired_value outranked", via=facts)
 def expires_ignored(fact):
     """The field `expires` is dropped."""
     return replace(fact, expires=None)
@@ -121,7 +121,7 @@ def lifetime_capped(fact):
     return replace(fact, expires=fact.expires and min(fact.expires, fact.time + timedelta(90)))
 
 
-@fault("decay", "expired_value", via=facts)
+@fault("decay", "expired_value outranked", via=facts)
 def only_ephemeral_expires(fact):
     """`expires` counts only on an ephemeral fact."""
     return fact if fact.kind == "ephemeral" else replace(fact, expires=None)
@@ -136,7 +136,7 @@ class RenewalKeepsOldExpiry(Reference):
         super().write(replace(fact, expires=getattr(old, "expires", None) or fact.expires))
 
 
-@fault("decay", "expired_value")
+@fault("decay", "expired_value outranked")
 class ExpiresOnlyInMaintenance(Reference):
     """A fact is served until maintenance has run after its expiry."""
 

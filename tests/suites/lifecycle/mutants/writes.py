@@ -116,7 +116,7 @@ def tool_speaks_as_user(event):
     return replace(event, role="user") if event.role == "tool" else event
 
 
-@fault("operational", "never_stored", via=batches)
+@fault("operational", "never_stored", also="forgetting", via=batches)
 def batch_cut_to_256(events):
     """Events past the 256th of a call are dropped."""
     return events[:256]
@@ -148,7 +148,7 @@ class TimeIsTheId(Reference):
         super().store(told)
 
 
-@fault("operational", "never_stored", also="privacy_scope")
+@fault("operational", "never_stored", also="forgetting privacy_scope")
 class SessionOverwritten(Reference):
     """A second call for a session replaces the first."""
 
