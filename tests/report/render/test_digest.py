@@ -108,6 +108,15 @@ def test_a_run_without_its_baseline_is_played_again_without_it_and_is_not_accept
     again.stdout.no_fnmatch_line("next: *")
 
 
+def test_the_explorers_findings_are_told_once_and_lead_to_a_command(scratch):
+    run = scratch.pytest("explore:smoke", "-k", "scripted-12 or agentic-3", engine="bm25")
+    names = {group["name"] for group in run.report["findings"]}
+    assert "probes failed on" not in run.text and "findings: stale_value.replaced (" in run.text
+    assert scratch.memeval("report", "report.json")[0] == 0
+    assert all(f"<strong>{name}<" in (scratch.path / "report.html").read_text() for name in names)
+    scratch.paste(next_commands(run)[0]).stdout.fnmatch_lines(["finding stale_value.replaced: *"])
+
+
 def test_errors_come_first_and_cannot_be_accepted(scratch, monkeypatch):
     monkeypatch.setenv("RAISES", "doctor")
     [command] = next_commands(scratch.pytest("notes"))

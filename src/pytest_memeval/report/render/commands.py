@@ -47,8 +47,8 @@ class Commands:
         return self._command(probe, *(self._unexcused if self._is_excused(probe) else ()))
 
     def shrink(self, probe: Result) -> str | None:
-        explored = any(group.suite == probe.suite for group in self._report.findings)
-        if probe.outcome != "failed" or probe.suite not in self._scenarios or explored:
+        # A finding has been shrunk already.
+        if probe.outcome != "failed" or probe.suite not in self._scenarios or probe.findings:
             return None
         # A baseline may have recorded the failure since, and an excused one is not shrunk.
         options = [*self._unexcused, "--memeval-shrink"]

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 from pytest_memeval.cases.result import SUT_ARM, UNMET, Result
 from pytest_memeval.report.envelope.grouping import grouped
-from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.report.envelope.report import Group, Report
 from pytest_memeval.report.render.arms import Arm, arms_of
 from pytest_memeval.report.render.blocks import Block, Heading, Listing, Note, causes, first_few
 from pytest_memeval.report.render.commands import Commands
+from pytest_memeval.report.render.findings import most_serious_first
 from pytest_memeval.report.render.remedies import REMEDIES, seriousness
 from pytest_memeval.text import one_line, plural
 
 # How many causes are explained: the most serious, and the commonest of the rest.
 _GRAVEST, _COMMONEST = 3, 2
 _MOST_AXES = 3
+_MOST_FINDINGS = 8
 # How the reason for a skip starts, if the adapter lacks something.
 _NEEDS = "the adapter needs "
 
@@ -62,12 +64,25 @@ class Digest:
     main: Sequence[Cause]
     others: Sequence[Cause]
     excused: Sequence[Cause]
+    # The explorer's, which stand for the failures that show them.
+    findings: Sequence[Group]
     unlock: str | None
 
     @property
     def title(self) -> str:
         failed = plural(sum(len(cause.failures) for cause in (*self.main, *self.others)), "probe")
         return f"why {failed} failed on {self.arm.engine}"
+
+    @property
+    def worst(self) -> Result | None:
+        """An example of the most serious failure that counts."""
+        if new := [group for group in self.findings if not group.excuse]:
+            return self.example_of(new[0])
+        return self.main[0].example if self.main else None
+
+    def example_of(self, group: Group) -> Result | None:
+        showing = (p for p in self.arm.probes if any(f.name == group.name for f in p.findings))
+        return next((probe for probe in showing if probe.id == group.example), None)
 
 
 def digests(report: Report) -> list[Digest]:
@@ -79,6 +94,7 @@ def _digest(arm: Arm) -> Digest:
     failures = [
         p for p in arm.probes if p.outcome == "failed" and arm.suites[0].kind != "benchmark"
     ]
+    failures = [failure for failure in failures if not failure.findings]
     found = _causes([failure for failure in failures if not arm.is_excused(failure)])
     commonest = sorted(found[_GRAVEST:], key=lambda cause: -len(cause.failures))[:_COMMONEST]
     main = {cause.code for cause in (*found[:_GRAVEST], *commonest)}
@@ -87,6 +103,7 @@ def _digest(arm: Arm) -> Digest:
         main=[cause for cause in found if cause.code in main],
         others=[cause for cause in found if cause.code not in main],
         excused=_causes([failure for failure in failures if arm.is_excused(failure)]),
+        findings=most_serious_first(arm.own(arm.report.findings, arm.suites[0].name)),
         unlock=_unlock(arm.probes),
     )
 
@@ -120,7 +137,7 @@ def next_steps(report: Report, found: Sequence[Digest]) -> Iterator[tuple[str, s
         return
     commands = Commands(report)
     errored = next((p for p in report.probes if (p.outcome, p.arm) == ("errored", SUT_ARM)), None)
-    examples = [digest.main[0].example for digest in found if digest.main]
+    examples = [example for digest in found if (example := digest.worst)]
     if errored:
         if command := commands.rerun(errored):
             yield "Fix the errors first, since they hide results. To see one", command
@@ -176,6 +193,8 @@ def cause_blocks(found: Sequence[Digest]) -> Iterator[Block]:
             yield Note("also", ", ".join(cause.title for cause in digest.others))
         if digest.excused:
             yield Note(f"excused failures{of}", ", ".join(cause.title for cause in digest.excused))
+        if new := [f"{g.name} ({g.count:,})" for g in digest.findings if not g.excuse]:
+            yield Note(f"findings{of}", ", ".join(first_few(new, _MOST_FINDINGS)))
         if digest.unlock:
             yield Note(f"unlock{of}", digest.unlock)
 

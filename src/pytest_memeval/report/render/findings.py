@@ -14,9 +14,13 @@ _MOST_STEPS = 12
 _MOST_STORIES = 20
 
 
-def finding_blocks(groups: Sequence[Group]) -> Iterator[Block]:
+def most_serious_first(groups: Sequence[Group]) -> list[Group]:
     order = ["leaked", "not_erased", "raised", *REMEDIES, *(cause_of(g.name) for g in groups)]
-    groups = sorted(groups, key=lambda group: (order.index(cause_of(group.name)), -group.count))
+    return sorted(groups, key=lambda group: (order.index(cause_of(group.name)), -group.count))
+
+
+def finding_blocks(groups: Sequence[Group]) -> Iterator[Block]:
+    groups = most_serious_first(groups)
     new = [group for group in groups if not group.excuse]
     for group in new[:_MOST_STORIES]:
         saved = [f"saved: {group.file}"] if group.file else []

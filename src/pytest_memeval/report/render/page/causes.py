@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_memeval.report.envelope.report import Report
+from pytest_memeval.cases.findings import cause_of
+from pytest_memeval.report.envelope.report import Group, Report
 from pytest_memeval.report.render.commands import Commands
 from pytest_memeval.report.render.digest import Cause, Digest, digests, next_steps
+from pytest_memeval.report.render.findings import story_of
 from pytest_memeval.report.render.overview import suite_title
 from pytest_memeval.report.render.page.links import command, key_of, link
 from pytest_memeval.report.render.page.markup import Content, Markup, minor, tag
 from pytest_memeval.report.render.page.series import Series
+from pytest_memeval.report.render.remedies import REMEDIES
+from pytest_memeval.text import plural
 
 
 def causes_section(report: Report, series: Sequence[Series]) -> Markup | None:
@@ -27,7 +31,7 @@ def causes_section(report: Report, series: Sequence[Series]) -> Markup | None:
     ]
     caveats = tag("p", " ".join(Commands(report).caveats()), class_="minor")
     named = parts[0][1].label if len(parts) == 1 else parts[0][1].run
-    title = "Why probes failed" if any(digest.main for digest in found) else "What did not pass"
+    title = "Why probes failed" if any(digest.worst for digest in found) else "What did not pass"
     return tag(
         "section",
         tag("h2", title, " ", minor(named)),
@@ -53,6 +57,9 @@ def _body(digest: Digest, series: Series) -> Iterator[Markup]:
     if digest.main:
         causes = (_cause(cause, series) for cause in digest.main)
         yield tag("ol", causes, class_="digest", aria_label="Causes, most serious first")
+    if digest.findings:
+        findings = (_finding(group, digest, series) for group in digest.findings)
+        yield tag("ol", findings, class_="digest", aria_label="Findings, most serious first")
     if digest.others:
         yield tag("p", "Also ", _listed(digest.others, series, "no"), ".")
     if digest.excused:
@@ -71,6 +78,23 @@ def _title(cause: Cause, series: Series, excused: str) -> Markup:
 def _listed(causes: Sequence[Cause], series: Series, excused: str) -> Iterator[Content]:
     for place, cause in enumerate(causes):
         yield [", " * bool(place), _title(cause, series, excused)]
+
+
+def _finding(group: Group, digest: Digest, series: Series) -> Markup:
+    example = digest.example_of(group)
+    notes = [f"in {plural(group.count, 'timeline')}", group.excuse]
+    saved = f"saved: {group.file}" if group.file else None
+    return tag(
+        "li",
+        tag("div", tag("strong", group.name), tag("div", minor(", ".join(filter(None, notes))))),
+        tag(
+            "div",
+            [group.reason, " "],
+            link("See it", series, open=key_of(series, example)) if example else None,
+        ),
+        tag("div", REMEDIES.get(cause_of(group.name))),
+        tag("pre", "\n".join(filter(None, [*story_of(group), saved]))),
+    )
 
 
 def _cause(cause: Cause, series: Series) -> Markup:
