@@ -47,7 +47,9 @@ def test_rescore_answers_a_retrieval_run_as_a_live_run_would(project, pytester):
     assert (done.code, done.err) == (0, "")
     assert "answer.accuracy" in done.out
     again = project.report("again.json")
-    assert (again["probes"], again["metrics"]) == (live["probes"], live["metrics"])
+    # Only pytest has node ids.
+    probes = [probe | {"node_id": None} for probe in live["probes"]]
+    assert (again["probes"], again["metrics"]) == (probes, live["metrics"])
     assert again["run"]["settings_hash"] == live["run"]["settings_hash"]
 
 
