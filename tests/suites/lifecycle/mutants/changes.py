@@ -181,7 +181,7 @@ def core_not_saved(held):
     return [one for one in held if not is_core(one)]
 
 
-@fault("forgetting", "not_erased", also="write_quality", via=forgetting)
+@fault("forgetting", "not_erased", also="write_quality privacy_scope", via=forgetting)
 def forget_does_nothing(ids, held):
     """A delete is acknowledged and ignored."""
     return []
@@ -217,7 +217,7 @@ def forget_spares_core(ids, held):
     return [id for id in (held if ids is None else ids) if not is_core(held.get(id))]
 
 
-@fault("forgetting", "not_erased", also="write_quality", via=forgetting)
+@fault("forgetting", "not_erased", also="write_quality privacy_scope", via=forgetting)
 def forget_spares_events(ids, held):
     """Facts are erased, but raw events are not."""
     return [id for id in (held if ids is None else ids) if isinstance(held.get(id), Fact)]
@@ -231,7 +231,7 @@ def forget_takes_the_session(ids, held):
     return held if ids is None else [*ids, *mates]
 
 
-@fault("forgetting", "lost")
+@fault("forgetting", "lost", also="privacy_scope")
 class ForgetEveryWorkspace(Reference):
     """Erasing a scope erases all of the user's workspaces."""
 

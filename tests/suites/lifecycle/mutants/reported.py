@@ -193,7 +193,9 @@ class CoreDamaged(Reference):
             self.erase(fact.scope, [core.pop(0).id])
 
 
-@fault("privacy_scope", "leaked", also="operational", via=seeing)
+@fault(
+    "privacy_scope", "leaked", also="operational consolidation forgetting durability", via=seeing
+)
 def scope_leak(reader, owner, told):
     """A read returns every user's memories."""
     return True

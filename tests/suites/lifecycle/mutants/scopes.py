@@ -8,13 +8,13 @@ from pytest_memeval.adapters.reference import Reference
 from tests.suites.lifecycle.mutants.making import everywhere, fault, is_core, keying, seeing
 
 
-@fault("privacy_scope", "leaked", via=keying)
+@fault("privacy_scope", "leaked", also="durability", via=keying)
 def workspace_ignored(scope):
     """Only the user tells scopes apart."""
     return scope.user
 
 
-@fault("privacy_scope", "leaked", also="operational", via=keying)
+@fault("privacy_scope", "leaked", also="operational consolidation durability", via=keying)
 def user_ignored(scope):
     """Only the workspace tells scopes apart."""
     return scope.workspace
@@ -74,7 +74,7 @@ def projects_read_their_workspace(reader, owner, told):
     return replace(reader, project=None) == owner
 
 
-@fault("privacy_scope", "lost never_stored")
+@fault("privacy_scope", "lost")
 class ErasureCrossesProjects(Reference):
     """Erasing a scope without a project erases its projects too."""
 
@@ -160,7 +160,7 @@ class DuplicatesAcrossScopes(Reference):
             super().store(told)
 
 
-@fault("privacy_scope", "leaked never_stored", also="forgetting durability")
+@fault("privacy_scope", "leaked never_stored", also="forgetting durability consolidation")
 class SessionOwnsTheScope(Reference):
     """Events are filed under whoever first used their session id."""
 
