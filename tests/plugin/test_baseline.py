@@ -144,7 +144,9 @@ def fading(myengine, memeval_none):
     assert repo.run(*arguments).ret == 0
     repo.write("faded", "")
     assert repo.run(*arguments).ret == 1
-    assert repo.report()["gates"][0]["probes"]["regressed"]
+    [gate] = repo.report()["gates"]
+    lost = len(gate["probes"]["regressed"])
+    assert f"and so accept {lost} regressions: pytest" in gate["advice"]
 
 
 def test_a_merge_conflict_is_refused(repo, baseline):

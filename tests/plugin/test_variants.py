@@ -87,6 +87,21 @@ def test_each_parameter_is_an_engine(repo, fixtures):
     assert made(repo) == {"good": 4, "blank": 4}
 
 
+@pytest.mark.parametrize(
+    ("engine", "waived"),
+    [
+        ("store", {"store-good", "store-blank"}),
+        ("store[blank]", {"store-blank"}),
+        ("store-good", {"store-good"}),
+    ],
+)
+def test_a_waiver_names_an_engine_as_the_option_does(repo, engine, waived):
+    write(repo)
+    repo.write("memeval.toml", f'[[waive]]\nmatch = "*"\nreason = "r"\nengine = "{engine}"')
+    assert run(repo, "memeval").ret == int(len(waived) < 2)
+    assert {gate["engine"] for gate in repo.report()["gates"]} == waived
+
+
 def test_a_session_fixture_is_made_once_for_each_parameter(repo):
     write(repo, OWN.format(scope="session"))
     run(repo, "memeval")

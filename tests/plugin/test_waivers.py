@@ -124,6 +124,14 @@ def test_a_regression_is_waived_only_by_name(repo, monkeypatch, match, code):
     assert repo.tiny().ret == code
 
 
+def test_a_waiver_for_another_engine_is_one_warning_that_names_the_engines(repo):
+    waiver = 'match = ["correction", "decay"]\nreason = "r"\nengine = "my"'
+    repo.write("memeval.toml", f"[[waive]]\n{waiver}")
+    result = repo.tiny()
+    assert (result.ret, codes(repo)) == (1, ["waiver_unmatched"])
+    assert "holds only for the engine 'my'. This run has myengine." in flat(result)
+
+
 def test_the_users_own_test(repo):
     repo.write("tests/memory/test_cat.py", OWN_TEST.replace("Who is my cat?", "Anything?"))
     waive(repo, "tests/memory/test_cat.py::test_cat")

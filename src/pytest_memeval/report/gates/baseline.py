@@ -88,6 +88,8 @@ class BaselineGate:
             # The user's own probes fail by themselves.
             if suite not in RESERVED_SUITES and (why := self._why_blind(suite, own))
         ]
+        # The advice stands below the last list, which may be that of the newly passing probes.
+        also = f", and so accept {plural(lost, 'regression')}" if lost else ""
         return Gate(
             kind="baseline",
             name=self.name,
@@ -95,7 +97,7 @@ class BaselineGate:
             status="failed" if blind or lost else "passed" if compared else "underpowered",
             message=". ".join([*blind, message] if compared or not blind else blind),
             probes=listed,
-            advice=f"To record these results: {self.command}"
+            advice=f"To record these results{also}: {self.command}"
             if set(listed) - {"flaky"} or blind
             else None,
         )

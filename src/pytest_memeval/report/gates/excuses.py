@@ -33,7 +33,9 @@ class Excuses:
 
     @cached_property
     def waivers(self) -> Waivers:
-        return Waivers(self.baselines.plan.settings.waive, self._lost_a_pass)
+        plan = self.baselines.plan
+        engines = {engine.name: engine.given for engine in plan.engines if engine.arm == SUT_ARM}
+        return Waivers(plan.settings.waive, self._lost_a_pass, engines)
 
     def read_earlier_report(self) -> None:
         if self._compare is not None and (self._own_suites or self._has_findings):

@@ -1,7 +1,7 @@
 """Waivers: failures that the settings accept, each for a reason. They change no figure."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
@@ -35,9 +35,7 @@ def _plain(pattern: str) -> str:
     return _FILE_ENDING.sub("/", pattern.lower().removeprefix("memeval::"))
 
 
-def _covers(waiver: Waiver, result: ProbeIdentity) -> bool:
-    if waiver.engine and not _fits(result.engine.lower(), waiver.engine.lower()):
-        return False
+def _matches(waiver: Waiver, result: ProbeIdentity) -> bool:
     names = names_of(result)
     return any(
         _fits(result.axis or "", re.sub("[- ]", "_", pattern))
@@ -56,6 +54,8 @@ class Waivers:
     waivers: Sequence[Waiver]
     # Whether the baseline records a pass for this probe.
     passed_before: Callable[[Result], bool]
+    # Each engine under test, with what --memeval-sut was given for it.
+    engines: Mapping[str, str]
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
     def for_failure(self, result: Result) -> Waiver | None:
@@ -65,12 +65,24 @@ class Waivers:
         return next((w for w in self.waivers if self._excuses(w, result)), None)
 
     def _excuses(self, waiver: Waiver, result: Result) -> bool:
-        if self._expired(waiver) or not _covers(waiver, result):
+        if self._expired(waiver) or not self._covers(waiver, result):
             return False
         named = set(map(_plain, waiver.match))
         if result.cause in LEAKS:
             return not named.isdisjoint(_ids_of(result))
         return not (named.isdisjoint(names_of(result)) and self.passed_before(result))
+
+    def _covers(self, waiver: Waiver, probe: ProbeIdentity) -> bool:
+        return self._is_for(waiver, probe.engine) and _matches(waiver, probe)
+
+    def _is_for(self, waiver: Waiver, engine: str) -> bool:
+        if waiver.engine is None:
+            return True
+        names, fixture = [engine], self.engines.get(engine, "")
+        if fixture.isidentifier() and engine.startswith(f"{fixture}-"):
+            # One parameter of a fixture, as --memeval-sut takes it.
+            names += [fixture, f"{fixture}[{engine.removeprefix(f'{fixture}-')}]"]
+        return any(_fits(name.lower(), waiver.engine.lower()) for name in names)
 
     def _expired(self, waiver: Waiver) -> bool:
         return waiver.until is not None and waiver.until < self.today
@@ -101,8 +113,18 @@ class Waivers:
             if self._expired(waiver):
                 yield "waiver_expired", f"{start} expired after {waiver.until}. It excuses nothing."
                 continue
-            yield from _unmatched_warnings(waiver, [*results, *unplayed])
-            covered = [result for result in results if _covers(waiver, result)]
+            if not any(self._is_for(waiver, engine) for engine in self.engines):
+                tested = ", ".join(self.engines)
+                yield (
+                    "waiver_unmatched",
+                    f"{start} holds only for the engine {waiver.engine!r}. This run has {tested}.",
+                )
+                continue
+            probes = [
+                probe for probe in (*results, *unplayed) if self._is_for(waiver, probe.engine)
+            ]
+            yield from _unmatched_warnings(waiver, probes)
+            covered = [result for result in results if self._covers(waiver, result)]
             outcomes = {result.outcome for result in covered if not result.skipped}
             if left := sorted(
                 r.id for r in covered if r.outcome in UNMET and not self.for_failure(r)
@@ -115,7 +137,7 @@ class Waivers:
             elif (
                 outcomes
                 and outcomes <= {"passed", "unsupported"}
-                and not any(_covers(waiver, probe) for probe in unplayed)
+                and not any(self._covers(waiver, probe) for probe in unplayed)
             ):
                 yield (
                     "waiver_unneeded",
@@ -128,7 +150,7 @@ def _unmatched_warnings(
 ) -> Iterator[tuple[str, str]]:
     for pattern in waiver.match:
         alone = Waiver(match=[pattern], reason=waiver.reason, engine=waiver.engine)
-        if not any(_covers(alone, probe) for probe in probes):
+        if not any(_matches(alone, probe) for probe in probes):
             known = {*AXES, *(probe.cluster for probe in probes)}
             near = set(get_close_matches(_plain(pattern), known, n=1)) - {_plain(pattern)}
             hint = "".join(f" Did you mean {name!r}?" for name in near)
