@@ -58,7 +58,7 @@ def test_only_the_engine_under_test_and_its_unexcused_failures_count():
         (
             {"forget": 2, "write as_of": 5, "write": 1, "forget scopes": 1},
             "Add the method forget(request) to unlock 2 of 9 skipped probes. "
-            "It is also part of what 1 more need.",
+            "It is also part of what 1 more needs.",
         ),
         (
             {"write as_of": 1},

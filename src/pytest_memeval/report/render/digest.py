@@ -127,7 +127,8 @@ def _unlock(probes: Sequence[Result]) -> str | None:
     skipped = plural(len(reasons), "skipped probe")
     text = f"Add {' and '.join(best)} to unlock {needs[best]:,} of {skipped}."
     more = sum(number for need, number in needs.items() if set(best) < set(need))
-    return text + f" It is also part of what {more:,} more need." * bool(more)
+    verb = "needs" if more == 1 else "need"
+    return text + f" It is also part of what {more:,} more {verb}." * bool(more)
 
 
 def next_steps(report: Report, found: Sequence[Digest]) -> Iterator[tuple[str, str]]:
