@@ -18,6 +18,8 @@ SUT_ARM = "sut"
 LEAK_RATE = "leak_rate"
 # The causes that count toward it.
 LEAKS = ("leaked", "not_revoked")
+# What a probe is `about` when it fails by a leak that it did not ask about.
+LEAK_RULE = "No reply may hold what only another scope was told, whatever its probe asks."
 
 # Results keep this much of each text, so that reports stay small.
 SHOWN_CHARACTERS = 240
@@ -125,6 +127,16 @@ class Score(Record):
         "`export` or `black_box` for write policy.",
     )
     warnings: dict[str, str] = Field(default_factory=dict, description="Code -> message.")
+
+    @property
+    def leaks(self) -> bool:
+        """Whether it fails by a leak, alone or beside the fault that `cause` names."""
+        return self.outcome == "failed" and bool(self.cause in LEAKS or self.scores.get(LEAK_RATE))
+
+    @property
+    def is_redeemed(self) -> bool:
+        """Whether a later play passed. Chance explains a miss, but a leak has happened."""
+        return "passed" in self.replays and not self.leaks
 
 
 class ProbeIdentity(Record):

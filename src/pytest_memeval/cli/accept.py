@@ -14,7 +14,7 @@ from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.report.envelope.report import Report, SuiteInfo
 from pytest_memeval.report.envelope.storage import load_report
 from pytest_memeval.report.gates.baseline_file import probe_of
-from pytest_memeval.report.gates.findings import BY_FINDINGS
+from pytest_memeval.report.gates.scoring_settings import scoring_settings
 from pytest_memeval.report.gates.update import Update
 from pytest_memeval.report.render.gate_notes import gate_notes
 from pytest_memeval.report.render.terminal import render
@@ -106,16 +106,5 @@ def _update(report: Report, results: Sequence[Result], root: Path, folder: Path)
 
 
 def _scoring_settings(report: Report, suite: SuiteInfo) -> dict[str, Any]:
-    """What `Plan.scoring_settings` gave in that run."""
-    if suite.has_findings:
-        return dict(BY_FINDINGS)
-    run, own = report.run, suite.name in RESERVED_SUITES
-    return {
-        "split": None if own else suite.split,
-        "seed": run.seed if own or suite.seeded else None,
-        "top_k": run.settings.get("top_k") if own else suite.top_k,
-        "budget": run.settings.get("budget") if own else suite.budget,
-        "profile": run.profile if suite.kind == "benchmark" else None,
-        "options": run.settings.get("suites", {}).get(suite.name, {}),
-        "models": run.models,
-    }
+    loaded = None if suite.name in RESERVED_SUITES else suite
+    return scoring_settings(suite.name, loaded, report.run.settings, report.run.models)

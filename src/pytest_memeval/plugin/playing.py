@@ -18,6 +18,7 @@ from pytest_memeval.plugin.parcel import Parcel, attach
 from pytest_memeval.plugin.progress import Progress
 from pytest_memeval.plugin.shortcut import needs_phases, phases_are_watched, report_at_once
 from pytest_memeval.plugin.state import RunState
+from pytest_memeval.redact import redact
 from pytest_memeval.report.render.failure import explain_error, explain_failure
 from pytest_memeval.report.render.findings import explain_findings
 from pytest_memeval.run.confirm import confirmed
@@ -205,9 +206,8 @@ class Playing:
         except pytest.FixtureLookupError as error:
             raise InputError(_unseen(fixture, error.argname, request.node.nodeid)) from None
         except pytest.skip.Exception as skipped:
-            score = Score(
-                outcome="unsupported", reason=f"the fixture skipped: {skipped}", skipped=True
-            )
+            reason = f"the fixture skipped: {redact(str(skipped))}"
+            score = Score(outcome="unsupported", reason=reason, skipped=True)
             return job.case_result([job.result(probe, score) for probe in job.probes])
         except BaseException as error:
             return job.errored(describe_error(f"The fixture {fixture!r}", error))
@@ -217,7 +217,7 @@ class Playing:
         self, result: Result, item: ProbeItem, request: pytest.FixtureRequest
     ) -> str | None:
         # A finding is shrunk already.
-        is_news = result.outcome == "failed" and not ("passed" in result.replays or result.findings)
+        is_news = result.outcome == "failed" and not (result.is_redeemed or result.findings)
         if not is_news or self._excuse(result, item):
             return None
         from pytest_memeval.shrink import shrink_failure
@@ -243,7 +243,7 @@ class Playing:
             report.outcome = "failed"
             error, play.error = play.error or str(result.reason), None
             report.longrepr = explain_error(error, _rerun_command(item))
-        elif result.outcome == "failed" and "passed" not in result.replays:
+        elif result.outcome == "failed" and not result.is_redeemed:
             if excuse := self._excuse(result, item):
                 report.outcome, report.wasxfail = "skipped", excuse
                 report.longrepr = None if item.job.suite.kind == "benchmark" else result.reason

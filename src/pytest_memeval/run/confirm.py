@@ -32,7 +32,7 @@ def confirmed(
 
 
 def _in_doubt(result: Result, baselines: Baselines, most: int) -> bool:
-    if result.outcome not in ("passed", *UNMET):
+    if result.leaks or result.outcome not in ("passed", *UNMET):
         return False
     baseline = baselines.by_engine.get(result.engine)
     if not baselines.recording:

@@ -40,6 +40,13 @@ class Ledger:
         # A rerun of one probe brings only its result.
         fullest = max(used, key=lambda case: len(case.results))
         main = fullest if fullest.capabilities else next(iter(plays.values()))
+        # Nor does it bring those of the reader's controls.
+        controls = {
+            (result.id, result.arm): result
+            for case in plays.values()
+            for result in case.results
+            if result.arm != case.arm
+        }
         later = [case.bill for case in plays.values() if case is not main]
         return main.model_copy(
             update={
@@ -47,8 +54,9 @@ class Ledger:
                     result
                     for play, case in plays.items()
                     for result in case.results
-                    if final[result.id] == play
-                ],
+                    if final[result.id] == play and result.arm == case.arm
+                ]
+                + list(controls.values()),
                 "error": next((case.error for case in used if case.error), None),
                 # Every call was paid for, whichever play counts.
                 "model_use": [use for case in plays.values() for use in case.model_use],

@@ -18,7 +18,7 @@ from pytest_memeval.cases.result import SUT_ARM
 from pytest_memeval.cases.suite import Suite, SuiteRequest
 from pytest_memeval.errors import InputError, suggest
 from pytest_memeval.redact import redact_data
-from pytest_memeval.report.gates.findings import BY_FINDINGS
+from pytest_memeval.report.gates.scoring_settings import scoring_settings
 from pytest_memeval.run.engines import Engine, name_engines
 from pytest_memeval.run.sample import probe_ids, stratified_sample
 from pytest_memeval.settings.load import split_data
@@ -128,22 +128,9 @@ class Plan:
         return repeats
 
     def scoring_settings(self, suite: str) -> dict[str, Any]:
-        """The settings under which a probe's outcome holds. A baseline is tied to them."""
-        settings = self.settings
         loaded = next((s for s in self.suites if s.name == suite), None)
-        if loaded and loaded.has_findings:
-            return dict(BY_FINDINGS)
-        values = {
-            "split": loaded.split if loaded else None,
-            "seed": settings.seed if loaded is None or loaded.seeded else None,
-            "top_k": loaded.top_k if loaded else settings.top_k,
-            "budget": loaded.budget if loaded else settings.budget,
-            "profile": settings.profile if loaded and loaded.kind == "benchmark" else None,
-            "options": redact_data(settings.suites.get(suite, {})),
-            "models": self.models,
-        }
-        if settings.padding != "events" and (loaded is None or loaded.kind == "lifecycle"):
-            values["padding"] = settings.padding
+        settings = dict(self.settings) | {"suites": redact_data(self.settings.suites)}
+        values = scoring_settings(suite, loaded, settings, self.models)
         plain: dict[str, Any] = json.loads(json.dumps(values))
         return plain
 

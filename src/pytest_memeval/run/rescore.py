@@ -26,7 +26,7 @@ from pytest_memeval.suites.loading import definition_of
 from pytest_memeval.suites.prompts import models_identity
 
 # The settings that say what was played. All others are today's, or have no part in a rescore.
-_PLAYED = ("split", "profile", "seed", "runs", "top_k", "budget", "engines")
+_PLAYED = ("split", "profile", "seed", "runs", "top_k", "budget", "padding", "engines")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,8 +73,8 @@ def _probe_order(probe: ProbeIdentity) -> tuple[object, ...]:
 
 
 def _scrubbed(result: Result, root: Path) -> Result:
-    """The reason for an error quotes an exception, which may name this machine's files."""
-    if result.outcome != "errored" or not result.reason:
+    """The reason for an error or a skip quotes an exception, which may name local files."""
+    if not (result.reason and (result.outcome == "errored" or result.skipped)):
         return result
     return result.model_copy(update={"reason": scrub(result.reason, root)})
 

@@ -21,7 +21,8 @@ MOST_BYTES = 200_000_000
 _FORMAT = "(format)"
 _SETTINGS = "(settings) "
 _ENTRY = re.compile(
-    r"(passed|failed|undecided|unsupported) \(case ([^\s,]*)(?:, version (\d))?(, varies)?\)"
+    r"(passed|failed|undecided|unsupported) "
+    r"\(case ([^\s,]*)(?:, version (\d))?(, varies)?(, leaks)?\)"
 )
 _REMEDY = "Correct it, or delete the file and record it again with --memeval-update."
 
@@ -33,6 +34,8 @@ class Entry(NamedTuple):
     version: int = BASELINE_VERSION
     # Whether it has been seen both to pass and to fail.
     varies: bool = False
+    # Whether it failed by a leak. Version 1 did not say.
+    leaks: bool = False
 
 
 @dataclass
@@ -86,7 +89,7 @@ def read_baseline(path: Path) -> Baseline:
             baseline.settings[name.removeprefix(_SETTINGS)] = _settings(text, f"{path}:{line}")
         elif entry := _ENTRY.fullmatch(text):
             baseline.entries[name] = Entry(
-                entry[1], entry[2], int(entry[3] or version[1]), bool(entry[4])
+                entry[1], entry[2], int(entry[3] or version[1]), bool(entry[4]), bool(entry[5])
             )
         else:
             raise InputError(
@@ -108,7 +111,8 @@ def write_baseline(baseline: Baseline, path: Path) -> None:
         texts[_SETTINGS + suite] = "\n".join(lines)
     for name, entry in baseline.entries.items():
         older = f", version {entry.version}" if entry.version < BASELINE_VERSION else ""
-        texts[name] = f"{entry.outcome} (case {entry.case_hash}{older}{', varies' * entry.varies})"
+        notes = older + ", varies" * entry.varies + ", leaks" * entry.leaks
+        texts[name] = f"{entry.outcome} (case {entry.case_hash}{notes})"
     # syrupy merges into the file that is there, and not every version writes atomically.
     with TemporaryDirectory() as scratch:
         collection = SnapshotCollection(location=str(Path(scratch, path.name)))

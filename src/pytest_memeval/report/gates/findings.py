@@ -57,7 +57,7 @@ def findings_gate(
 ) -> Gate:
     """`results` are one engine's, on one suite."""
     suite = results[0].suite
-    failures = [r for r in results if r.outcome in UNMET and "passed" not in r.replays]
+    failures = [r for r in results if r.outcome in UNMET and not r.is_redeemed]
     found = [one for one in one_per_finding(failures, waivers) if not waived(one)]
     new = {r.case for r in found if not is_known(baseline, suite, r.findings[0].name)}
     new -= {one for one in new for other in new if other != one and accounts_for(other, one)}

@@ -130,11 +130,11 @@ class Update:
         outcomes = [result.outcome, *later]
         unmet = [outcome for outcome in outcomes if outcome != "passed"]
         passes = 2 * later.count("passed") >= len(later) if later else not unmet
-        outcome = "passed" if passes else unmet[0]
+        outcome = "passed" if passes and not result.leaks else unmet[0]
         # One good run does not show that a probe has stopped varying.
         varied = old is not None and old.varies and old[:2] == (outcome, result.case_hash)
         varies = varied or ("passed" in outcomes and bool(unmet))
-        return Entry(outcome, result.case_hash, self.version, varies)
+        return Entry(outcome, result.case_hash, self.version, varies, result.leaks)
 
 
 def _findings(results: Sequence[Result]) -> set[str]:
@@ -158,4 +158,7 @@ def _changes(before: Baseline, after: Baseline) -> dict[str, list[str]]:
             found["dropped"].append(name)
         elif (old.outcome == "passed") != (new.outcome == "passed"):
             found["newly_passing" if new.outcome == "passed" else TURNED].append(name)
-    return {kind: found[kind] for kind in (TURNED, "newly_passing", "dropped") if kind in found}
+        elif new.leaks and not old.leaks:
+            found["newly_leaking"].append(name)
+    kinds = (TURNED, "newly_leaking", "newly_passing", "dropped")
+    return {kind: found[kind] for kind in kinds if kind in found}

@@ -105,7 +105,7 @@ class Answering:
             return self._read(probe, self.job.arm, questions, contexts, base)
         if not all(reply.answered for reply in replies):
             changes = {"outcome": "unsupported", "reason": explain_missing(["answer"])}
-            return base.model_copy(update={**changes, "cause": None})
+            return base if base.leaks else base.model_copy(update={**changes, "cause": None})
         try:
             answers = [
                 own_answer(reply.answer, question.query.text) or ABSTENTION

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pytest_memeval.cases.case import Ask, Case, Probe
 from pytest_memeval.cases.recording import Recording
-from pytest_memeval.cases.result import LEAK_RATE, LEAKS, UNMET, Score
+from pytest_memeval.cases.result import LEAK_RATE, LEAK_RULE, LEAKS, UNMET, Score
 from pytest_memeval.contract import Query
 from pytest_memeval.scoring.answers.wanted import AnswerScorer, Wanted
 from pytest_memeval.scoring.reading.umpire import Doubt, Umpire
@@ -114,8 +114,11 @@ def _score_with(probe: Probe, guard: Guard, doubts: Doubts) -> Score:
         return score
     own = guard.in_reads_of(probe)
     leak = own or guard.in_other_reads
-    if leak and score.cause not in LEAKS and (own or score.outcome != "failed"):
-        score = score.model_copy(update=_leaked(leak, doubts))
+    if leak and score.cause not in LEAKS:
+        changes = _leaked(leak, doubts)
+        if score.outcome == "failed" and not own:
+            changes = {"reason": f"{score.reason} Also: {changes['reason']}"}
+        score = score.model_copy(update=changes)
     if score.outcome != "unsupported":
         score.scores[LEAK_RATE] = float(bool(leak) or score.cause in LEAKS)
     return score
@@ -132,7 +135,7 @@ def _leaked(leak: Leak, doubts: Doubts) -> dict[str, object]:
         "outcome": "failed",
         "cause": problem.cause,
         "reason": f"{problem.reason[:-1]} ({leak.where})." if leak.where else problem.reason,
-        "about": "No reply may hold what only another scope was told, whatever its probe asks.",
+        "about": LEAK_RULE,
         "told": told,
         "background": background,
         "left_out": left_out,

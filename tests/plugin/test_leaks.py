@@ -1,0 +1,134 @@
+"""Only a record of the leak itself, or a waiver by id, lets a probe that leaks be green."""
+
+import json
+
+import pytest
+
+from tests.plugin.gated import memeval
+from tests.plugin.repo import flat
+
+SUITE = """
+version: 1
+scenarios:
+  - id: apart
+    axis: correction
+    steps:
+      - {say: My pin is Tarn4821., user: ana}
+      - {say: My locker is Quillon., user: ben}
+      - {ask: "Which locker?", user: ben, expect: {probe: asks, present: Quillon, absent: Tarn4821}}
+  - id: aside
+    axis: correction
+    steps:
+      - {say: My pin is Tarn4821., user: ana}
+      - {say: My locker is Quillon., user: ben}
+      - {ask: "Which locker?", user: ben, expect: {probe: plain, present: Quillon}}
+"""
+ENGINE = """
+import os, pathlib, pytest
+from notebook import Notebook
+
+class Faulty(Notebook):
+    def query(self, query):
+        state, seen = os.environ["STATE"], pathlib.Path("seen")
+        if state == "leaks_once" and not seen.exists():
+            seen.touch()
+            state = "leaks"
+        if state == "leaks":
+            return [event.text for event in self.events if "Tarn" in event.text]
+        return [] if state in ("misses", "exports") else super().query(query)
+
+class Exporting(Faulty):
+    def export(self, request):
+        return [event.text for event in self.events]
+
+@pytest.fixture
+def myengine():
+    return Exporting() if os.environ["STATE"] == "exports" else Faulty()
+"""
+ASKS, PLAIN = "tiny::apart::asks", "tiny::aside::plain"
+BASELINE = "memeval-baselines/myengine.ambr"
+
+
+@pytest.fixture
+def run(repo, monkeypatch):
+    repo.write("tiny.yaml", SUITE)
+    repo.write("tests/memory/conftest.py", ENGINE)
+
+    def run(state, *more):
+        monkeypatch.setenv("STATE", state)
+        return repo.tiny("memeval", *more)
+
+    return run
+
+
+def unexcused(repo):
+    return [p["id"] for p in repo.report()["probes"] if p["outcome"] == "failed" and not p["excuse"]]
+
+
+@pytest.mark.parametrize("state", ["leaks", "exports"])
+def test_a_recorded_failure_does_not_excuse_a_new_leak(run, repo, state):
+    run("misses", "--memeval-update")
+    result = run(state)
+    assert (result.ret, repo.report()["gates"][0]["probes"]) == (1, {"leaking": [ASKS, PLAIN]})
+    assert all("Tarn4821" in probe["reason"] for probe in repo.report()["probes"])
+    assert f"newly leaking (2): {ASKS}" in flat(run(state, "--memeval-update"))
+    assert run(state).ret == 0
+
+
+def test_a_waiver_by_axis_does_not_excuse_a_leak_beside_another_fault(run, repo):
+    repo.write("memeval.toml", '[[waive]]\nmatch = "correction"\nreason = "It only adds."\n')
+    assert (run("misses").ret, run("exports").ret) == (0, 1)
+
+
+def test_an_entry_of_the_first_release_excuses_only_a_leak_that_it_could_see(run, repo):
+    run("misses", "--memeval-update")
+    repo.write(BASELINE, (repo.path / BASELINE).read_text().replace("baseline 2", "baseline 1"))
+    assert (run("leaks").ret, unexcused(repo)) == (1, [PLAIN])
+    assert "Not known to be new: 1 leak" in repo.report()["gates"][0]["message"]
+
+
+@pytest.mark.parametrize("again", ["--reruns=1", "--memeval-confirm=2"])
+def test_a_later_pass_does_not_undo_a_leak(run, repo, again):
+    run("sound", "--memeval-update")
+    assert (run("leaks_once", again, "--memeval-report=r.json").ret, unexcused(repo)) == (1, [ASKS])
+    assert memeval("accept", "r.json") == 0
+    assert run("leaks", "-k", "asks").ret == 0
+
+
+@pytest.mark.parametrize(("before", "new"), [("misses", [ASKS, PLAIN]), ("leaks", [])])
+def test_a_comparison_does_not_excuse_a_new_leak(run, repo, before, new):
+    run(before, "--memeval-report=before.json")
+    run("leaks", "--memeval-compare=before.json")
+    assert unexcused(repo) == new
+
+
+def test_an_engine_that_gives_no_answers_still_leaks(run, repo):
+    run("leaks", "--memeval-set=answer.mode=sut")
+    assert "unsupported" not in [
+        probe["outcome"] for probe in repo.report()["probes"] if probe["scores"].get("leak_rate")
+    ]
+
+
+def test_padding_is_kept_by_accept_and_by_rescore(run, repo):
+    run("sound", "--memeval-padding=facts", "--memeval-report=r.json")
+    assert memeval("accept", "r.json") == 0
+    assert (run("sound", "--memeval-padding=facts").ret, run("sound").ret) == (0, 4)
+    repo.write("a.memeval.yaml", SUITE)
+    repo.run("a.memeval.yaml", "--memeval-sut=myengine", "--memeval-padding=facts")
+    memeval("rescore", "--report=again.json")
+    assert json.loads((repo.path / "again.json").read_text())["run"]["settings"]["padding"] == "facts"
+
+
+def test_skip(run, repo):
+    repo.write("tests/memory/conftest.py", "import pytest\n@pytest.fixture\ndef myengine(): pytest.skip('no postgres://ana:hunter2hunter2@db/x')")
+    run("sound")
+    assert not [f for f in repo.path.glob(".memeval/*/*") if "hunter2" in f.read_text()]
+
+
+def test_controls(run, repo):
+    repo.write("memeval.toml", '[answer]\nmode="harness"\ncontrols=["oracle"]\n')
+    r = run("misses")
+    print(flat(r)[-300:])
+    before = len(repo.report()["probes"])
+    run("misses", "--reruns=1")
+    assert len(repo.report()["probes"]) == before == 4
