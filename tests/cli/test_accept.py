@@ -79,3 +79,12 @@ def test_a_report_cannot_choose_where_to_write(repo, capsys):
     assert memeval("accept", path) == 4
     assert "not a valid report" in capsys.readouterr().err
     assert not list(repo.path.rglob("*.ambr"))
+
+
+def test_the_padding_outlasts_a_rescore_and_is_recorded(repo):
+    repo.write("a.memeval.yaml", (repo.path / "tiny.yaml").read_text())
+    plain = ["a.memeval.yaml", "--memeval-sut=myengine"]
+    repo.run(*plain, "--memeval-padding=facts")
+    memeval("rescore", "--report=r.json")
+    assert memeval("accept", "r.json") == 0
+    assert (repo.run(*plain, "--memeval-padding=facts").ret, repo.run(*plain).ret) == (0, 1)

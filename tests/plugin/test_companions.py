@@ -26,6 +26,14 @@ def test_a_probe_that_fails_every_rerun_counts_once(repo):
     assert repo.outcomes() == OUTCOMES
 
 
+def test_a_rerun_keeps_the_results_of_the_readers_controls(repo):
+    repo.write("memeval.toml", '[answer]\nmode = "harness"\ncontrols = ["gold_evidence"]\n')
+    repo.tiny("-k", "employer")
+    counts = repo.report()["counts"]
+    assert repo.tiny("-k", "employer", "--reruns=1").parseoutcomes()["rerun"] == 1
+    assert repo.report()["counts"] == counts
+
+
 def test_pytest_timeout_does_not_charge_a_case_to_its_first_probe(repo):
     repo.write_fixture(
         more="import time\n@pytest.fixture(autouse=True)\ndef _slow(): time.sleep(.2)"

@@ -1,7 +1,5 @@
 """Only a record of the leak itself, or a waiver by id, lets a probe that leaks be green."""
 
-import json
-
 import pytest
 
 from tests.plugin.gated import memeval
@@ -103,32 +101,4 @@ def test_a_comparison_does_not_excuse_a_new_leak(run, repo, before, new):
 
 
 def test_an_engine_that_gives_no_answers_still_leaks(run, repo):
-    run("leaks", "--memeval-set=answer.mode=sut")
-    assert "unsupported" not in [
-        probe["outcome"] for probe in repo.report()["probes"] if probe["scores"].get("leak_rate")
-    ]
-
-
-def test_padding_is_kept_by_accept_and_by_rescore(run, repo):
-    run("sound", "--memeval-padding=facts", "--memeval-report=r.json")
-    assert memeval("accept", "r.json") == 0
-    assert (run("sound", "--memeval-padding=facts").ret, run("sound").ret) == (0, 4)
-    repo.write("a.memeval.yaml", SUITE)
-    repo.run("a.memeval.yaml", "--memeval-sut=myengine", "--memeval-padding=facts")
-    memeval("rescore", "--report=again.json")
-    assert json.loads((repo.path / "again.json").read_text())["run"]["settings"]["padding"] == "facts"
-
-
-def test_skip(run, repo):
-    repo.write("tests/memory/conftest.py", "import pytest\n@pytest.fixture\ndef myengine(): pytest.skip('no postgres://ana:hunter2hunter2@db/x')")
-    run("sound")
-    assert not [f for f in repo.path.glob(".memeval/*/*") if "hunter2" in f.read_text()]
-
-
-def test_controls(run, repo):
-    repo.write("memeval.toml", '[answer]\nmode="harness"\ncontrols=["oracle"]\n')
-    r = run("misses")
-    print(flat(r)[-300:])
-    before = len(repo.report()["probes"])
-    run("misses", "--reruns=1")
-    assert len(repo.report()["probes"]) == before == 4
+    assert (run("leaks", "--memeval-set=answer.mode=sut").ret, unexcused(repo)) == (1, [ASKS, PLAIN])

@@ -92,3 +92,11 @@ def test_a_change_to_a_hidden_value_still_keeps_a_run_from_being_resumed(run, mo
     )
     monkeypatch.setenv("PIN", "p1n")
     assert "resuming" in flat(run("--memeval-resume", "-k", "dentist"))
+
+
+def test_the_reason_for_a_skip(repo):
+    skip = 'pytest.skip("postgres://ana:hunter2@db/x is down")'
+    repo.write_fixture(more=f"@pytest.fixture\ndef down(): {skip}")
+    repo.run("memeval", "--memeval-sut=down", "--memeval-suite=tiny")
+    assert "[redacted]@db/x is down" in repo.report()["probes"][0]["reason"]
+    assert not [file for file in repo.path.glob(".memeval/*/*") if "hunter2" in file.read_text()]

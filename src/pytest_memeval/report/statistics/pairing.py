@@ -1,6 +1,6 @@
 """Lining up two reports probe by probe, and telling when they measure different things."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,8 +75,7 @@ def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
     for pool, engines in after.items():
         old = before.get(pool, {})
         for engine, results in engines.items():
-            # A lone earlier engine is the yardstick whatever its name.
-            partner = engine if engine in old else next(iter(old)) if len(old) == 1 else None
+            partner = partner_of(engine, old)
             known = {_key(result): result for result in old.get(partner or "", ())}
             found = [(known[_key(r)], r) for r in results if _key(r) in known]
             asked, known_ids = {result.id for result in results}, {id for id, _ in known}
@@ -94,6 +93,11 @@ def pair_reports(earlier: Report, later: Report) -> Iterator[Pairing]:
                     _capabilities(earlier, partner) - _capabilities(later, engine)
                 ),
             )
+
+
+def partner_of(engine: str, earlier: Collection[str]) -> str | None:
+    """A lone earlier engine is the yardstick whatever its name."""
+    return engine if engine in earlier else next(iter(earlier)) if len(earlier) == 1 else None
 
 
 def pair_results(earlier: Iterable[Result], later: Iterable[Result]) -> list[Pair]:
