@@ -1,9 +1,11 @@
 """Only a record of the leak itself, or a waiver by id, lets a probe that leaks be green."""
 
+import json
+
 import pytest
 
 from tests.plugin.gated import memeval
-from tests.plugin.repo import flat
+from tests.plugin.repo import OTHER_PLUGINS, flat
 
 SUITE = """
 version: 1
@@ -43,6 +45,15 @@ class Exporting(Faulty):
 def myengine():
     return Exporting() if os.environ["STATE"] == "exports" else Faulty()
 """
+TWO_ENGINES = """
+import pathlib, pytest
+from tests.suites.explore.faulty import Faulty
+
+@pytest.fixture(params=["a", "b"])
+def mine(request):
+    is_faulty = request.param in pathlib.Path("faulty.txt").read_text()
+    return Faulty(*["retry"] * is_faulty)
+"""
 ASKS, PLAIN = "tiny::apart::asks", "tiny::aside::plain"
 BASELINE = "memeval-baselines/myengine.ambr"
 
@@ -60,7 +71,9 @@ def run(repo, monkeypatch):
 
 
 def unexcused(repo):
-    return [p["id"] for p in repo.report()["probes"] if p["outcome"] == "failed" and not p["excuse"]]
+    return [
+        p["id"] for p in repo.report()["probes"] if p["outcome"] == "failed" and not p["excuse"]
+    ]
 
 
 @pytest.mark.parametrize("state", ["leaks", "exports"])
@@ -82,7 +95,7 @@ def test_an_entry_of_the_first_release_excuses_only_a_leak_that_it_could_see(run
     run("misses", "--memeval-update")
     repo.write(BASELINE, (repo.path / BASELINE).read_text().replace("baseline 2", "baseline 1"))
     assert (run("leaks").ret, unexcused(repo)) == (1, [PLAIN])
-    assert "Not known to be new: 1 leak" in repo.report()["gates"][0]["message"]
+    assert repo.report()["gates"][0]["probes"]["leaking_and_not_known_to_be_new"] == [ASKS]
 
 
 @pytest.mark.parametrize("again", ["--reruns=1", "--memeval-confirm=2"])
@@ -100,5 +113,23 @@ def test_a_comparison_does_not_excuse_a_new_leak(run, repo, before, new):
     assert unexcused(repo) == new
 
 
+def test_a_comparison_holds_each_engine_to_its_own_findings(pytester):
+    pytester.makeconftest(TWO_ENGINES)
+    options = ["memeval", "--memeval-sut=mine", "--memeval-suite=explore:smoke"]
+    options += ['--memeval-set=suites.explore.without=["crowd"]', "-mscripted", *OTHER_PLUGINS]
+    (pytester.path / "faulty.txt").write_text("a")
+    pytester.runpytest_inprocess(*options, "--memeval-report=1.json")
+    (pytester.path / "faulty.txt").write_text("ab")
+    pytester.runpytest_inprocess(*options, "--memeval-compare=1.json", "--memeval-report=2.json")
+    groups = json.loads((pytester.path / "2.json").read_text())["findings"]
+    assert {(g["engine"], bool(g["excuse"])) for g in groups} == {
+        ("mine-a", True),
+        ("mine-b", False),
+    }
+
+
 def test_an_engine_that_gives_no_answers_still_leaks(run, repo):
-    assert (run("leaks", "--memeval-set=answer.mode=sut").ret, unexcused(repo)) == (1, [ASKS, PLAIN])
+    assert (run("leaks", "--memeval-set=answer.mode=sut").ret, unexcused(repo)) == (
+        1,
+        [ASKS, PLAIN],
+    )

@@ -5,18 +5,26 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pytest_memeval.cases.own import RESERVED_SUITES
-from pytest_memeval.cases.result import UNMET, Result
+from pytest_memeval.cases.result import LEAK_RULE, LEAKS, UNMET, Result
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped
-from pytest_memeval.report.gates.baseline_file import Baseline, entry_name, probe_of
+from pytest_memeval.report.gates.baseline_file import Baseline, Entry, entry_name, probe_of
 from pytest_memeval.report.gates.matching import Matching
 from pytest_memeval.text import plural
 
 Standing = Literal[
-    "same", "regressed", "undecided", "flaky", "newly_passing", "changed", "new", "unplayed"
+    "same",
+    "regressed",
+    "leaking",
+    "undecided",
+    "flaky",
+    "newly_passing",
+    "changed",
+    "new",
+    "unplayed",
 ]
-# A recorded pass that was not repeated.
-LOSSES: tuple[Standing, ...] = ("regressed", "undecided")
+# A recorded pass that was not repeated, or a leak where none is recorded.
+LOSSES: tuple[Standing, ...] = ("regressed", "leaking", "undecided")
 
 _LISTED: tuple[Standing, ...] = (*LOSSES, "flaky", "newly_passing", "changed", "new")
 _UNCOMPARED = ("changed", "new", "unplayed")
@@ -36,18 +44,27 @@ def standing(baseline: Baseline, result: Result) -> Standing:
         if result.outcome == "passed":
             varies = entry.varies or not set(result.replays).isdisjoint(UNMET)
             return "flaky" if varies else "newly_passing"
+        if result.leaks and not (entry.leaks or _may_have_leaked(entry, result)):
+            return "leaking"
         return "unplayed" if result.skipped else "same"
     if result.outcome == "passed":
         return "same"
-    if "passed" in result.replays:
+    if result.is_redeemed:
         return "flaky"
     return "undecided" if result.outcome == "undecided" else "regressed"
+
+
+def _may_have_leaked(entry: Entry, result: Result) -> bool:
+    """0.1 did not record why a probe failed, and saw only a leak that the probe asked about."""
+    is_asked = result.cause in LEAKS and result.about != LEAK_RULE
+    return entry.version == 1 and entry.outcome == "failed" and is_asked
 
 
 def _predates_reading(baseline: Baseline, result: Result) -> bool:
     """Whether the pass was recorded by 0.1, for a scenario whose reply it might have misread."""
     is_read = result.evidence and (result.quote or "item" in result.candidates)
-    return bool(is_read) and baseline.entries[entry_name(result)].version == 1
+    entry = baseline.entries[entry_name(result)]
+    return bool(is_read) and (entry.outcome, entry.version) == ("passed", 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +83,7 @@ class BaselineGate:
         """`results` are one engine's."""
         groups = grouped(results, lambda result: standing(self.baseline, result))
         compared = sum(len(group) for place, group in groups.items() if place not in _UNCOMPARED)
-        listed = {
+        listed: dict[str, list[str]] = {
             place: names
             for place in _LISTED
             if (names := sorted(entry_name(r) for r in groups.get(place, ()) if not self.waived(r)))
@@ -82,6 +99,14 @@ class BaselineGate:
                 "statement, so the recorded pass may have been wrong. If the engine has not "
                 "changed, record it again"
             )
+        # The baseline lacks these probes, or does not say why they failed.
+        if unjudged := sorted(
+            entry_name(r)
+            for place in ("same", "changed", "new")
+            for r in groups.get(place, ())
+            if r.leaks and not self.waived(r) and not self._records_leak(r)
+        ):
+            listed["leaking_and_not_known_to_be_new"] = unjudged
         blind = [
             f"Nothing to measure in {suite}: {why}"
             for suite, own in grouped(results, lambda result: result.suite).items()
@@ -101,6 +126,10 @@ class BaselineGate:
             if set(listed) - {"flaky"} or blind
             else None,
         )
+
+    def _records_leak(self, result: Result) -> bool:
+        entry = self.baseline.entries.get(entry_name(result))
+        return entry is not None and entry.leaks
 
     def _why_blind(self, suite: str, results: Sequence[Result]) -> str | None:
         entries = self.baseline.of_suite(suite)

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from pytest_memeval.cases.axes import AXES
-from pytest_memeval.cases.result import LEAKS, UNMET, ProbeIdentity, Result
+from pytest_memeval.cases.result import UNMET, ProbeIdentity, Result
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.envelope.grouping import grouped
 from pytest_memeval.settings.waivers import Waiver
@@ -68,7 +68,7 @@ class Waivers:
         if self._expired(waiver) or not self._covers(waiver, result):
             return False
         named = set(map(_plain, waiver.match))
-        if result.cause in LEAKS:
+        if result.leaks:
             return not named.isdisjoint(_ids_of(result))
         return not (named.isdisjoint(names_of(result)) and self.passed_before(result))
 
