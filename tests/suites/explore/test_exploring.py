@@ -7,12 +7,15 @@ import pytest
 
 from pytest_memeval import Evidence, Unsupported, evaluate
 from pytest_memeval.adapters.reference import Reference
+from pytest_memeval.cases.suite import SuiteRequest
 from pytest_memeval.contract import FEATURES, OPTIONAL_METHODS
 from pytest_memeval.suites.explore import words
-from pytest_memeval.suites.explore.generator import SWITCHES, Recipe
+from pytest_memeval.suites.explore.generator import SWITCHES, Recipe, first_words
 from pytest_memeval.suites.explore.marks import marks_of
+from pytest_memeval.suites.explore.scenario import scenario_of
 from pytest_memeval.suites.explore.suspect import Suspect
-from pytest_memeval.suites.explore.timeline import is_sound
+from pytest_memeval.suites.explore.timeline import all_told, is_sound, with_told
+from pytest_memeval.suites.scenarios.files import load_files
 from tests.suites.explore.correct import CORRECT
 from tests.suites.explore.faulty import Faulty
 
@@ -36,12 +39,12 @@ def on(engine, group, folder):
 
 @pytest.mark.parametrize("name", CORRECT)
 def test_no_false_alarm(name):
-    assert outcomes(evaluate(CORRECT[name](), "explore:smoke")) == {"passed"}
+    assert outcomes(explored(CORRECT[name]())) == {"passed"}
 
 
 def test_timelines_are_sound_and_use_all_that_can_be_switched_off():
     recipes = [
-        Recipe(seed="0", track=t, number=n) for t in ("scripted", "agentic") for n in range(40)
+        Recipe(seed="0/dev", track=t, number=n) for t in ("scripted", "agentic") for n in range(80)
     ]
     timelines = [recipe.timeline(EVERYTHING) for recipe in recipes]
     assert all(map(is_sound, timelines))
@@ -136,3 +139,18 @@ def test_a_time_limit_adds_cases_that_go_on_until_it_is_up():
     assert {probe.track for probe in further} == {"scripted", "agentic"}
     assert all(probe.candidates["timeline"] >= 1 for probe in further)
     assert report.run.elapsed >= 1
+
+
+@pytest.mark.parametrize("track", ["scripted", "agentic"])
+def test_a_scenario_keeps_any_odd_text_and_passes_on_reference(track, tmp_path):
+    timeline, paths = first_words(track), []
+    [told] = all_told(timeline)
+    for odd in itertools.chain(*words.ODD_TEXTS.values()):
+        text = words.dressed(told.text, odd, apart=track == "agentic")
+        odd_one = with_told(timeline[:2], {told: replace(told, text=text)}.get)
+        paths.append(tmp_path / f"{len(paths)}.memeval.yaml")
+        suspect = Suspect(odd_one, "missing", *words.values_in(text))
+        paths[-1].write_text(scenario_of(suspect, "odd", "Odd."), "utf-8")
+        [saved] = load_files(paths[-1:], SuiteRequest(name="saved")).cases
+        assert [one.text for one in all_told(saved.load().steps)] == [text]
+    assert outcomes(evaluate(Reference(), paths)) == {"passed"}

@@ -133,7 +133,8 @@ def _operations(timeline: Timeline) -> Iterator[str]:
                 yield "late_retry" if told.id in changed else "retry"
                 continue
             sent.add(told.id)
-            changed.update(filter(None, [isinstance(told, Fact) and told.supersedes]))
+            if isinstance(told, Fact) and told.supersedes:
+                changed.add(told.supersedes)
             if latest and told.time < latest:
                 yield "backfill"
         latest = max(filter(None, [latest, clock_of(piece)]), default=None)

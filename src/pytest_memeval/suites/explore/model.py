@@ -183,7 +183,7 @@ class Model:
         self._by_value[value].append(one)
         self._by_key[told.scope, one.key].append(one)
         target = self.tellings.get(told.supersedes or "") if isinstance(told, Fact) else None
-        self._touched.add((told.scope, target and target.told.id))
+        self._touched.add((told.scope, target.told.id if target else None))
         if target and target.told.scope == told.scope:
             one.target, target.successor = target, one
             one.is_orphan = target.is_gone or target.is_doubtful

@@ -33,7 +33,7 @@ LOOKALIKE_SCOPES = (
     [Scope(user="kit", workspace=name) for name in ("=default", "=lab", "=lab ")],
     *(
         [Scope(user=f"kit{gap}x", workspace="=lab"), Scope(user="kit", workspace=f"=x{gap}lab")]
-        for gap in ("", ":", "/", "_", "-")
+        for gap in ("", ":", "/", "_", "-", ".", "|")
     ),
 )
 

@@ -1,0 +1,27 @@
+version: 1
+id: duplicated.correct.retry
+about: '"Pedatewick" comes back more often than it was told.'
+tracks: scripted
+diagnose: false
+steps:
+  - write: My dentist is Kifemuwick.
+    id: told-1
+    at: 2023-03-06 09:00:00
+    key: dentist
+    value: Kifemuwick
+  - write: My dentist is Pedatewick.
+    id: told-2
+    at: 2023-03-07 09:00:00
+    key: dentist
+    value: Pedatewick
+    supersedes: told-1
+  - retry: told-2
+    at: 2023-03-07 09:00:00
+  - ask: Who is my dentist?
+    at: 2023-03-08 09:00:00
+    top_k: 64
+    budget: 0
+    expect:
+      probe: finding
+      present: [Pedatewick]
+      once: [Pedatewick]
