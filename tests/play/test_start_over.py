@@ -6,6 +6,7 @@ import pytest
 
 from pytest_memeval import Event, Query, Scope
 from pytest_memeval.cases.case import Ask, Case, Ingest, Probe, ProbeRef
+from pytest_memeval.errors import EngineError
 from pytest_memeval.play.player import Player, PlayOptions, play
 
 NOW = datetime(2023, 3, 6, tzinfo=UTC)
@@ -57,6 +58,14 @@ def test_to_raise_at_half_an_emoji_is_to_refuse_it():
     assert recording.error is None
     assert recording.refusals["a"].startswith("ingest() raised UnicodeEncodeError")
     assert played(Strict(), said("Whole 🙂")).error.startswith("ingest() raised UnicodeEncodeError")
+
+
+def test_so_is_a_client_that_cannot_send_it():
+    class Remote(Strict):
+        def ingest(self, events):
+            raise EngineError("POST /memories failed: surrogates not allowed")
+
+    assert played(Remote(), said("Cut \ud83d")).error is None
 
 
 @pytest.mark.parametrize(("written", "is_bare"), [("=default", True), ("default", False)])

@@ -28,7 +28,7 @@ from pytest_memeval.errors import EngineError
 from pytest_memeval.models.gateway.gateway import running_up
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
-from pytest_memeval.play.calls import Caller, kind_raised
+from pytest_memeval.play.calls import Caller
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
 from pytest_memeval.play.evidence import checked, listed, texts_of, within_budget
 from pytest_memeval.play.padding import Padding
@@ -202,8 +202,8 @@ class Player:
         except (Refused, Unsupported) as declined:
             self._note_declined(method, declined, step)
         except EngineError as error:
-            # Half an emoji is not valid Unicode, so to raise at it is one way of refusing it.
-            if not (_is_invalid(step) and kind_raised(str(error))):
+            # Half an emoji is not valid Unicode, so to fail at it is one way of refusing it.
+            if not (_is_invalid(step)) or self._caller.watchdog.expired:
                 raise
             self._note_declined(method, Refused(str(error).partition("\n")[0]), step)
 

@@ -175,6 +175,8 @@ class Model:
 
     def _tell(self, told: Told) -> None:
         if known := self.tellings.get(told.id):
+            # Sent again after it was erased, a correction may replace anew.
+            known.arrived = self._steps if known.is_gone else known.arrived
             known.is_gone = False
             return
         [value] = values_in(told.text)
