@@ -40,6 +40,7 @@ class Telling(Notebook):
         names = ("GITHUB_PAT", "HF_TOKEN_READ", "ANY_NAME")
         raise RuntimeError([os.environ[name] for name in names])
 """
+SERVE = "import sys\nfrom pytest_memeval.cli.main import main\nmain(['serve', sys.argv[1]])\n"
 
 
 @pytest.fixture(autouse=True)
@@ -100,3 +101,23 @@ def test_the_reason_for_a_skip(repo):
     repo.run("memeval", "--memeval-sut=down", "--memeval-suite=tiny")
     assert "[redacted]@db/x is down" in repo.report()["probes"][0]["reason"]
     assert not [file for file in repo.path.glob(".memeval/*/*") if "hunter2" in file.read_text()]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['engines.http.headers = {X-Who = "sh0rt"}', 'engines.stdio.config.all=[{token = "sh0rt"}]'],
+)
+def test_a_setting_on_the_command_line_however_it_is_spelt(repo, setting):
+    result = repo.tiny("-k", "employer", f"--memeval-set={setting}")
+    assert "sh0rt" not in flat(result) + json.dumps(repo.report())
+
+
+def test_a_gates_advice_does_not_publish_the_engines_command(repo, monkeypatch):
+    repo.write("serve.py", SERVE)
+    sut = f"--memeval-sut=stdio:{sys.executable} serve.py notebook.py:Notebook fast -p hunter2"
+    options = ["memeval", sut, "--memeval-suite=tiny", "-k", "dentist"]
+    repo.run(*options, "--memeval-update")
+    monkeypatch.setenv("FAULT", "forgets")
+    repo.run(*options)
+    assert "--memeval-update" in repo.report()["gates"][0]["advice"]
+    assert "hunter2" not in json.dumps(repo.report())

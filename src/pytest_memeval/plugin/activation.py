@@ -90,7 +90,7 @@ def _baselines(config: pytest.Config, plan: Plan) -> Baselines:
     return Baselines(
         plan=plan,
         recording=arguments.records_baseline(config),
-        command=f"{arguments.command(config, '-m', 'memeval')} --memeval-update",
+        command=arguments.update_command(config),
         asked_for=config.getoption("memeval_baselines") is not None,
         built_in=BUILTIN_ENGINES,
     )

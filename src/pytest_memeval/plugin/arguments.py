@@ -24,6 +24,7 @@ _BOUNDS = {
 # Under --dist=loadgroup, xdist appends "@GROUP".
 _XDIST_GROUP = re.compile(r"@[^\[\]]*$")
 _INNER_KEY = re.compile(r"""([\w-]+)["']?\s*=""")
+_ENGINE_WITH_ARGUMENTS = re.compile(r"--memeval-sut=(http|.*( -(?!m )|=))")
 _SELECTORS = {"-m": "markexpr", "-k": "keyword", "--deselect": "deselect", "--lf": "lf"}
 
 
@@ -46,6 +47,18 @@ def option_settings(config: pytest.Config) -> dict[str, Any]:
 def command(config: pytest.Config, *arguments: str) -> str:
     """A pytest command with `arguments`, and with the options that shape this run's results."""
     return redact(pytest_command(arguments, list(shaping_options(config))))
+
+
+def update_command(config: pytest.Config) -> str:
+    """What would record this run's results. It is kept in the report."""
+    if any(map(may_hold_secret, shaping_options(config))):
+        return "add --memeval-update to this run's command"
+    return f"{command(config, '-m', 'memeval')} --memeval-update"
+
+
+def may_hold_secret(option: str) -> bool:
+    """An engine's URL or arguments may hold one that nothing marks as such."""
+    return _ENGINE_WITH_ARGUMENTS.match(option) is not None
 
 
 def as_argument(config: pytest.Config, node_id: str) -> str:
@@ -115,8 +128,9 @@ def shaping_options(config: pytest.Config) -> Iterator[str]:
             continue
         for value in given if name in ("sut", "set", *REPEATABLE) else [given]:
             key, _, text = value.partition("=")
-            # An inline table has keys of its own.
-            inner = _INNER_KEY.findall(text) if text.lstrip().startswith("{") else []
+            # An inline table has keys of its own, also inside a list.
+            inner = _INNER_KEY.findall(text) if text.lstrip().startswith(("{", "[")) else []
+            key = key.strip()
             hidden = name == "set" and (
                 any(map(is_secret_name, [key, *inner]))
                 or any(map(is_table_of_secrets, [*key.split("."), *inner]))

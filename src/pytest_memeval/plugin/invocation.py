@@ -1,28 +1,24 @@
 """What a report keeps of the command line, so that its probes can be played again."""
 
 import os
-import re
 from pathlib import Path
 
 import pytest
 
 from pytest_memeval.files import write_atomic
-from pytest_memeval.plugin.arguments import shaping_options
+from pytest_memeval.plugin.arguments import may_hold_secret, shaping_options
 from pytest_memeval.redact import redact
 from pytest_memeval.report.envelope.report import RunInfo
 from pytest_memeval.report.envelope.scrub import scrub
 
 OPTIONS_FILE = "options.txt"
 
-# An engine's URL or arguments may hold a secret that nothing marks as one.
-_ENGINE_WITH_ARGUMENTS = re.compile(r"--memeval-sut=(http|.*( --|=))")
-
 
 def record_invocation(run: RunInfo, config: pytest.Config, root: Path, folder: Path) -> None:
     """Options that are not to be published stay in the run's `folder`, for pytest's @FILE."""
     start = config.invocation_params.dir
     options = [redact(option) for option in shaping_options(config)]
-    local = [o for o in options if scrub(o, root) != o or _ENGINE_WITH_ARGUMENTS.match(o)]
+    local = [o for o in options if scrub(o, root) != o or may_hold_secret(o)]
     run.options = [option for option in options if option not in local]
     if local:
         write_atomic(folder / OPTIONS_FILE, "".join(f"{option}\n" for option in local))
