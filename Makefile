@@ -46,7 +46,7 @@ results: $(VENV)/ready
 	python -m benchmarks.results
 
 real-modes: $(VENV)/ready
-	tests/environments/install ollama minilm mem0 memos
+	tests/environments/install ollama minilm memos
 	python -m benchmarks.real_modes
 
 reading: $(VENV)/ready

@@ -1,4 +1,4 @@
-"""Plays engines with extraction against small local chat models, for docs/results.md.
+"""Plays engines with extraction against a small local chat model, for docs/results.md.
 
 Usage, from the project's root: python -m benchmarks.real_modes [--engine NAME] [-k EXPRESSION]
 It needs the environments `ollama` and `minilm`, and those of the engines. The calls are recorded
@@ -18,10 +18,10 @@ from benchmarks.results_page import filled
 from pytest_memeval.report.envelope.storage import load_report
 from tests.adapters.engines import servers
 
-# Each call takes 20 s of one core, or more.
-CASES = "plain-fact or new-employer"
-SMALL, LARGE = "SmolLM2-360M-Instruct", "SmolLM2-1.7B-Instruct"
-CONTEXTS = {SMALL: 12_288, LARGE: 4096}
+# Each call takes about 20 s of one core.
+CASES = {"memos": "plain-fact", "rag_extracted": "plain-fact or new-employer"}
+SMOL = "SmolLM2-1.7B-Instruct"
+CONTEXTS = {SMOL: 4096}
 CHAT = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
     "<|im_start|>assistant\n"
@@ -40,15 +40,14 @@ def some(items, most):
 # Engine -> its table for the chat model, the model, and the reply that its prompt asks for.
 # Models this small keep to a format only when the server holds them to it.
 ENGINES = {
-    "mem0": ("llm", SMALL, fields(memory=some(fields(text=TEXT), 1))),
     "memos": (
         "llm",
-        LARGE,
+        SMOL,
         fields(**{"memory list": some(fields(key=TEXT, value=TEXT, tags=some(TEXT, 1)), 1)}),
     ),
     "rag_extracted": (
         "extractor",
-        LARGE,
+        SMOL,
         fields(facts=some(fields(text=TEXT, lines=some({"type": "integer"}, 2)), 3)),
     ),
 }
@@ -162,7 +161,7 @@ def table(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--engine", action="append", choices=ENGINES)
-    parser.add_argument("-k", default=CASES, help="the cases to play")
+    parser.add_argument("-k", help="the cases to play")
     parser.add_argument("--folder", type=Path, default=ROOT / ".memeval/real-modes")
     parser.add_argument("--port", type=int, default=18_434, help="this port and the next are used")
     arguments = parser.parse_args()
@@ -171,7 +170,8 @@ def main():
     with ollama(folder, arguments.port) as chat, embedder(folder, arguments.port + 1) as vectors:
         for engine in arguments.engine or ENGINES:
             print(engine, flush=True)
-            measure(engine, settings_of(engine, chat, vectors), folder / engine, arguments.k)
+            lines, cases = settings_of(engine, chat, vectors), arguments.k or CASES[engine]
+            measure(engine, lines, folder / engine, cases)
     PAGE.write_text(filled(PAGE.read_text("utf-8"), {"real_modes": table(folder)}), "utf-8")
 
 

@@ -55,11 +55,8 @@ def add_weights(writer, folder, config, precision):
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), packed, raw_dtype=kind)
 
 
-def main(folder, output, precision, stretch):
+def main(folder, output, precision):
     config = json.loads((folder / "config.json").read_bytes())
-    # A larger base lets a model read somewhat past the length that it was trained on.
-    config["max_position_embeddings"] *= stretch
-    config["rope_theta"] *= stretch
     writer = gguf.GGUFWriter(output, "llama")
     describe(writer, config)
     add_tokenizer(writer, folder)
@@ -75,5 +72,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--precision", choices=["F16", "Q8_0", "Q4_0"], default="F16")
-    parser.add_argument("--stretch", type=int, default=1, help="times the context's length")
     main(**vars(parser.parse_args()))
