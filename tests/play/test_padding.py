@@ -4,7 +4,6 @@ import pytest
 
 from pytest_memeval import Refused, Unsupported
 from pytest_memeval.adapters.reference import Reference
-from pytest_memeval.cases.case import Ingest
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
 from tests.suites.lifecycle.support import cases, own_case
@@ -72,8 +71,7 @@ def test_an_engine_that_does_not_write_ingests_it_all(tmp_path, declines):
 
 
 def test_mini_ingests_at_most_a_thousand_events():
-    steps = ((case, step) for case in cases() for step in case.steps if isinstance(step, Ingest))
-    assert sum(event.id not in case.padding for case, step in steps for event in step.events) < 1000
+    assert sum(play(case, Reference(), AS_FACTS).bill.events for case in cases()) <= 1000
 
 
 def test_a_sound_engine_still_passes():

@@ -23,10 +23,11 @@ from pytest_memeval.redact import redact
 from pytest_memeval.report.envelope.report import Report
 from pytest_memeval.report.envelope.runs import REPORT_NAME
 from pytest_memeval.report.gates.requested import check_gate_settings
-from pytest_memeval.run.checkpoint import Checkpoint, read_cases
+from pytest_memeval.run.checkpoint import Checkpoint
 from pytest_memeval.run.engine_estimate import estimate_engines, remember_bills
-from pytest_memeval.run.ledger import Ledger, key_of, latest_results
+from pytest_memeval.run.ledger import Ledger, key_of
 from pytest_memeval.run.packed import json_pieces, pack_case, unpack_case
+from pytest_memeval.run.resume import resumed_cases
 from pytest_memeval.run.runner import may_call_models
 from pytest_memeval.run.summary import Stopwatch, save_findings, summarise, write_outputs
 from pytest_memeval.settings.models import uses_models
@@ -71,7 +72,7 @@ class Controller:
             if self._checkpoint is None:
                 self._terminal.header.append("memeval: no unfinished run to resume")
             else:
-                cases = latest_results(read_cases(self._checkpoint.folder))
+                cases = resumed_cases(self._checkpoint.folder, state.plan)
                 state.resumed = {key_of(case): case for case in cases}
                 name, played = self._checkpoint.folder.name, plural(len(cases), "case")
                 self._terminal.header.append(f"memeval: resuming {name}, with {played} played")

@@ -19,7 +19,7 @@ from pytest_memeval.report.envelope.differences import differences
 from pytest_memeval.run.plan import Plan
 from pytest_memeval.version import __version__
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 
 _CHECKPOINT = "checkpoint.jsonl"
 _FINISHED = "finished"

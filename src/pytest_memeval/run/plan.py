@@ -169,9 +169,10 @@ class Plan:
         """A stored `resume_identity`. Version 1 had engines' settings whole, and other hashes."""
         identity: dict[str, Any] = json.loads(json.dumps(stored))
         for suite in self.suites:
-            if (known := identity["suites"].get(suite.name)) and known[
-                "content"
-            ] == suite.former_hash:
+            known = identity["suites"].get(suite.name)
+            # An upgrade may add scenarios. Each stored case is held to its own hash.
+            is_ours = suite.kind == "lifecycle" and suite.name in BUILTIN_SUITES
+            if known and (is_ours or known["content"] == suite.former_hash):
                 known["content"] = suite.hash
         for name, known in identity["engines"].items():
             if "settings_hash" not in known:

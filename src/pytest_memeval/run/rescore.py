@@ -42,9 +42,9 @@ class StoredRun:
     def rescored(self, runner: Runner) -> Iterator[CaseResult]:
         for place, played in enumerate(read_cases(self.folder)):
             if place in self.jobs:
-                yield self._rescore(runner, self.jobs[place], played)
+                yield self.rescore(runner, self.jobs[place], played)
 
-    def _rescore(self, runner: Runner, job: Job, played: CaseResult) -> CaseResult:
+    def rescore(self, runner: Runner, job: Job, played: CaseResult) -> CaseResult:
         if played.recording is None:
             # Its fixture skipped or failed, so there is nothing to answer from.
             ids = {job.probe_id(probe) for probe in job.probes}
@@ -169,16 +169,18 @@ def _scenario_files(folder: Path, root: Path) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def _jobs(folder: Path, plan: Plan) -> tuple[dict[int, Job], list[str]]:
+def planned_jobs(folder: Path, plan: Plan) -> dict[JobKey, Job]:
+    """Those of the plan, and of the scenario files that the run in `folder` played."""
     own = [
         job
         for path in _scenario_files(folder, plan.root)
         for job in plan.jobs_of(plan.load_scenarios(path))
     ]
-    planned = {
-        (job.suite.name, job.case.id, job.engine, job.run): job
-        for job in plan.with_controls([*plan.jobs(), *own])
-    }
+    return {job.key: job for job in plan.with_controls([*plan.jobs(), *own])}
+
+
+def _jobs(folder: Path, plan: Plan) -> tuple[dict[int, Job], list[str]]:
+    planned = planned_jobs(folder, plan)
     suites = {suite.name for suite in plan.suites}
     keys: dict[int, JobKey] = {}
     last_play: dict[tuple[JobKey, str], int] = {}

@@ -23,6 +23,7 @@ from pytest_memeval.suites.scenarios.script import Beat, Noise, told_in
 
 # A padded case holds this many times top-k, and this many times the budget.
 FACTOR = 4
+_NEAR_MISSES_INGESTED = 3
 
 
 def padded(
@@ -60,12 +61,13 @@ def filler_of(
 ) -> frozenset[str]:
     """The ids of the noise, and of floods that no probe looks for.
 
-    Near misses are left out: an extractor that takes one for the real thing is at fault.
+    The first near misses are left out: an extractor that takes one for the real thing is at fault.
     """
     own = {beat.id for beat in beats if isinstance(beat, Event)}
     near = {text for beat in beats if isinstance(beat, Noise) for text in beat.near}
-    events = (beat for beat in filled if isinstance(beat, Event))
-    noise = (event.id for event in events if event.id not in own and event.text not in near)
+    added = [beat for beat in filled if isinstance(beat, Event) and beat.id not in own]
+    kept = [event.id for event in added if event.text in near][:_NEAR_MISSES_INGESTED]
+    noise = (event.id for event in added if event.id not in kept)
     words = {word for value in sought for word in re.findall(r"\w+", value.casefold())}
     unsought = (e.id for e in floods if words.isdisjoint(re.findall(r"\w+", e.text.casefold())))
     return frozenset([*noise, *unsought])
