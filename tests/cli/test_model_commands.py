@@ -142,7 +142,8 @@ def test_rescore_refuses_what_it_cannot_do_and_leaves_no_run_behind(project, ser
 def test_rescore_stops_at_the_cost_limit(project, server):
     project.pytest("--memeval-set=answer.mode=none")
     server.script = lambda request: Reply(competent(request), usage=(1, 1_000_000))
-    project.settings["models"] = {"prices": {"reader": {"input": 0, "output": 1}}, "concurrency": 1}
+    prices = {"reader": {"input": 0, "output": 1}, "judge": {"input": 0}}
+    project.settings["models"] = {"prices": prices, "concurrency": 1}
     done = project.memeval("rescore", "--max-cost=2")
     assert (done.code, len(project.calls("reader"))) == (1, 2)
     assert "reached the cost limit, at $2.00" in done.err

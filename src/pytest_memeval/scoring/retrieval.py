@@ -115,6 +115,7 @@ class _Scoring:
             score.reason = f"not scored for retrieval: {gold.why_empty}"
             apart = self._formula.scores_apart(gold, cited, self._case.units, query.top_k)
             score.scores = apart if cited.basis else dict.fromkeys(apart)
+            score.basis = cited.basis if apart else None
             return score
         score.scores = self._formula.scores(gold, cited, self._case.units, query.top_k)
         score.candidates = dict(gold.candidates)

@@ -13,9 +13,10 @@ DOCS = ROOT / "docs"
 
 
 def entries(page, heading):
-    """The first cell of each row of the tables under `heading`."""
+    """The codes in the first cell of each row of the tables under `heading`."""
     section = page.read_text(encoding="utf-8").partition(f"\n## {heading}\n")[2]
-    return re.findall(r"(?m)^\| `(\w+)` \| \S", section.split("\n## ")[0])
+    cells = re.findall(r"(?m)^\| ((?:`\w+`(?:, )?)+) \| \S", section.split("\n## ")[0])
+    return [code for cell in cells for code in re.findall(r"\w+", cell)]
 
 
 def name_of(node):

@@ -3,10 +3,11 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
-from pytest_memeval import Evidence, evaluate
+from pytest_memeval import Evidence, Query, Scope, evaluate
 from pytest_memeval.scoring.answers.prompts import ABSTENTION
 from pytest_memeval.suites.custom.answers import CustomAnswer
 from pytest_memeval.suites.scenarios.checks import Check
@@ -242,7 +243,8 @@ def test_a_sound_memory_passes_on_answers_and_an_empty_context_passes_nothing(ti
     ],
 )
 def test_what_a_scenario_asks_of_an_answer(check, answer, met):
-    assert expectation(Check(read="ask", **check), "Where does Oren work?").met_by(answer) is met
+    query = Query(text="Where does Oren work?", scope=Scope(user="u"), now=datetime.now(UTC))
+    assert expectation(Check(read="ask", **check), query).met_by(answer) is met
 
 
 def test_a_good_answer_does_not_excuse_what_the_memory_got_wrong(server, models):

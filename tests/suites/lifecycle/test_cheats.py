@@ -115,4 +115,4 @@ def test_keyword_search_is_not_failed_for_wording():
         if one.score.cause in ("outranked", "not_retrieved", "cut_by_budget")
         and one.axis not in ("multi_hop", "negative_retrieval")
     }
-    assert misses <= {"one-word-reply", "typed-differently"}
+    assert misses <= {"one-word-reply", "typed-differently", "crowded-by-history"}

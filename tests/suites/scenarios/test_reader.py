@@ -151,6 +151,8 @@ def test_the_published_schema_is_current_and_fits_real_files():
     validator = jsonschema.Draft202012Validator(schema)
 
     def as_an_editor_reads(text):
+        # libyaml refuses the half of an emoji that one scenario tells.
+        text = text.replace(r"\ud83d", "")
         return json.loads(json.dumps(yaml.load(text, yaml.CSafeLoader), default=str))
 
     for path in (SAMPLE, *(ROOT / f"suites/lifecycle/{axis}.yaml" for axis in AXES)):

@@ -71,13 +71,14 @@ def load(request: SuiteRequest) -> Suite:
         published=identify([index["sha256"]], DATA_SETS),
         protocols={} if unmarked else {f"{u}.{m}@*": "longmemeval" for u in own for m in METRICS},
         departures=_departures(protocol, official, unmarked),
-        warnings=warnings_of(index["oddities"]) | ({} if index["distractors"] else _NO_DISTRACTORS),
+        warnings=warnings_of(index["oddities"])
+        | ({} if index["distractors"] else _ORACLE_WARNINGS),
         details={"sha256": index["sha256"]},
     )
     return assemble(request, benchmark)
 
 
-_NO_DISTRACTORS = {
+_ORACLE_WARNINGS = {
     "no_distractors": "These LongMemEval histories hold only the sessions with the evidence, as "
     "the oracle file does, so retrieval figures say almost nothing. Use longmemeval:s."
 }
