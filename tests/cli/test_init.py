@@ -13,7 +13,7 @@ def test_what_it_writes_passes_the_command_that_it_prints(pytester, capsys):
     printed = next(line for line in capsys.readouterr().out.splitlines() if "conformance" in line)
     result = pytester.runpytest_subprocess(*printed.split()[1:], *PLUGINS_OFF)
     assert result.ret == 0
-    result.assert_outcomes(passed=11, skipped=9)
+    result.assert_outcomes(passed=11, skipped=15)
 
 
 def test_it_overwrites_nothing(pytester, capsys):

@@ -49,7 +49,9 @@ def test_the_users_own_failures_are_never_hidden(repo):
 def test_the_scorecard_fits_80_columns(repo):
     result = repo.run("memeval", "--memeval-sut=myengine", "--memeval-against=bm25,none", "--tb=no")
     start = next(place for place, line in enumerate(result.outlines) if "= memeval =" in line)
-    assert max(map(len, result.outlines[start + 1 : -1])) <= 80
+    # A command stays on one line, so that it can be pasted.
+    lines = [line for line in result.outlines[start + 1 : -1] if not line.startswith("  pytest ")]
+    assert [line for line in lines if len(line) > 80] == []
 
 
 def test_bm25_logs_nothing(repo):

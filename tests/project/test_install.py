@@ -69,7 +69,8 @@ def test_the_wheel_holds_the_suites_and_no_data_set(wheel):
 
 @pytest.mark.parametrize("source", ["wheel", "git", "lowest versions"])
 def test_the_main_job(source, checkout, wheel, install, pytester, monkeypatch):
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONPATH"):
+        monkeypatch.delenv(name, raising=False)
     requirements = {
         "wheel": [wheel],
         "git": [f"git+{checkout.as_uri()}"],

@@ -85,7 +85,7 @@ def test_text_never_earns_more_than_ids_in_the_real_data(real_file, data):
     suite = load(data.partition("/")[0], real_file(f"data/{data}"))
     by_id, by_text = run(suite, Bm25()), run(suite, WithoutIds())
     for key, score in by_id.items():
-        if score.scores:
+        if suite.headline in score.scores:
             assert by_text[key].scores[suite.headline] <= score.scores[suite.headline]
     assert mean(by_text, suite.headline) == pytest.approx(mean(by_id, suite.headline), abs=0.003)
 

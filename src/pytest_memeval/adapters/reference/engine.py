@@ -142,6 +142,8 @@ class Reference:
         found = [memory for memory in found if not memory.is_assistants] or found
         found.sort(key=lambda memory: memory.time, reverse=True)
         found.sort(key=lambda memory: len(memory.sense.terms))
+        # A fact that matches by its key alone comes after those that say what was asked.
+        found.sort(key=lambda m: question.terms.isdisjoint(english.sense_of(m.text).terms))
         linked = (links for links in chains(question, view.memories) if all(map(view.holds, links)))
         return found or next(linked, [])
 
