@@ -71,6 +71,10 @@ def _section(suite, paths):
     budget = f"budget {info.budget}" if info.budget else "no budget"
     size = f"{info.probes:,} probes, top-k {info.top_k}, {budget}"
     start = f"Tier `{info.tier}`, hash `{info.hash}`: {size}."
+    if "none" in paths:
+        # Its zeros are no sample, so an interval around them would mean nothing.
+        start += " `none` returns nothing, and scores 0 by construction."
+        paths = {engine: path for engine, path in paths.items() if engine != "none"}
     if info.kind == "benchmark":
         paths, note = _measurements(paths)
         start += note
@@ -84,10 +88,8 @@ def _measurements(paths):
     for engine, path in paths.items():
         figures = tuple((m.name, m.value) for m in load_figures(path).metrics if not m.slice)
         rounded = tuple((name, value and round(value, 3)) for name, value in figures)
-        # Its zeros are no sample, so an interval around them would mean nothing.
-        if engine != "none":
-            alike.setdefault(rounded, []).append(engine)
-    note = " `none` returns nothing, and scores 0 by construction." * ("none" in paths)
+        alike.setdefault(rounded, []).append(engine)
+    note = ""
     for first, *others in alike.values():
         if others:
             names = ", ".join(f"`{name}`" for name in others)

@@ -50,8 +50,9 @@ class Plan:
         return [engine for engine in self.engines if engine.arm == SUT_ARM]
 
     @property
-    def sut_names(self) -> list[str]:
-        return [engine.name for engine in self.suts]
+    def sut_names(self) -> dict[str, str]:
+        """The name of each engine under test -> what the user gave for it."""
+        return {engine.name: engine.given for engine in self.suts}
 
     @property
     def controls(self) -> list[Engine]:

@@ -33,8 +33,7 @@ class Excuses:
     @cached_property
     def waivers(self) -> Waivers:
         plan = self.baselines.plan
-        engines = {engine.name: engine.given for engine in plan.engines if engine.arm == SUT_ARM}
-        return Waivers(plan.settings.waive, self._lost_a_pass, engines)
+        return Waivers(plan.settings.waive, self._lost_a_pass, plan.sut_names)
 
     def read_earlier_report(self) -> None:
         plan = self.baselines.plan

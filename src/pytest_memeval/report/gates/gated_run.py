@@ -1,6 +1,6 @@
 """The part of a run's plan that the gates see."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,7 +18,7 @@ class GatedRun(Protocol):
     @property
     def suites(self) -> Sequence[Suite]: ...
     @property
-    def sut_names(self) -> Sequence[str]: ...
+    def sut_names(self) -> Mapping[str, str]: ...
     @property
     def models(self) -> dict[str, Any]: ...
     def scoring_settings(self, suite: str) -> dict[str, Any]: ...
