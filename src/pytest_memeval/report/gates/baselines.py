@@ -145,7 +145,7 @@ class Baselines:
         plan, baseline = self.plan, self.by_engine[engine]
         measured = self._is_measured(results[0].suite)
         if not baseline.settings:
-            for other, stray in other_baselines(plan.settings.baselines, plan.sut_names):
+            for other, stray in other_baselines(plan.settings.baselines, [*plan.sut_names]):
                 unrelated = engine in self.built_in and other not in self.built_in
                 if not unrelated and would_gate(stray, results, measured=measured):
                     return (
