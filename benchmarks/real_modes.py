@@ -1,7 +1,7 @@
 """Plays engines with extraction against a small local chat model, for docs/results.md.
 
 Usage, from the project's root: python -m benchmarks.real_modes [--engine NAME] [-k EXPRESSION]
-It needs the environments `ollama` and `minilm`, and those of the engines. The calls are recorded
+It needs the environments `ollama`, `llama` and `minilm`, and those of the engines. The calls are recorded
 in its folder, so a second run goes on from the first.
 """
 
@@ -19,8 +19,10 @@ from pytest_memeval.report.envelope.storage import load_report
 from tests.adapters.engines import servers
 
 # Each call takes about 20 s of one core.
-CASES = {"memos": "plain-fact", "rag_extracted": "plain-fact or new-employer"}
+CASES = {"mem0": "plain-fact", "memos": "plain-fact", "rag_extracted": "plain-fact or new-employer"}
 SMOL = "SmolLM2-1.7B-Instruct"
+# mem0's prompt has about 8,500 tokens, which only the smallest model reads in minutes.
+TINY = "SmolLM2-135M-Instruct"
 CONTEXTS = {SMOL: 4096}
 CHAT = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
@@ -40,6 +42,7 @@ def some(items, most):
 # Engine -> its table for the chat model, the model, and the reply that its prompt asks for.
 # Models this small keep to a format only when the server holds them to it.
 ENGINES = {
+    "mem0": ("llm", TINY, fields(memory=some(fields(text=TEXT | {"maxLength": 80}), 1))),
     "memos": (
         "llm",
         SMOL,
@@ -109,6 +112,18 @@ def ollama(folder, port):
         yield f"{url}/v1"
 
 
+@contextmanager
+def llama(folder, port):
+    environment, url = ENVIRONMENTS / "llama", f"http://127.0.0.1:{port}"
+    command = [environment / "cpp/bin/llama-server", "-m", environment / "model.gguf", "--offline"]
+    command += ["--host", "127.0.0.1", "--port", port, "--threads", 1, "--parallel", 1]
+    # The model was trained on 8,192 tokens.
+    command += ["--ctx-size", 10_240, "--override-kv", "llama.context_length=int:10240"]
+    command += ["--flash-attn", "off"]
+    with servers.running(command, folder / "llama.log", lambda: servers.answers(f"{url}/health")):
+        yield f"{url}/v1"
+
+
 def measure(engine, lines, work, selection):
     work.mkdir(exist_ok=True)
     (work / "memeval.toml").write_text("\n".join(lines))
@@ -167,11 +182,12 @@ def main():
     arguments = parser.parse_args()
     (folder := arguments.folder.resolve()).mkdir(parents=True, exist_ok=True)
     # A live run replays only what came from the same address.
-    with ollama(folder, arguments.port) as chat, embedder(folder, arguments.port + 1) as vectors:
+    with embedder(folder, arguments.port + 1) as vectors:
         for engine in arguments.engine or ENGINES:
             print(engine, flush=True)
-            lines, cases = settings_of(engine, chat, vectors), arguments.k or CASES[engine]
-            measure(engine, lines, folder / engine, cases)
+            with (llama if ENGINES[engine][1] == TINY else ollama)(folder, arguments.port) as chat:
+                lines, cases = settings_of(engine, chat, vectors), arguments.k or CASES[engine]
+                measure(engine, lines, folder / engine, cases)
     PAGE.write_text(filled(PAGE.read_text("utf-8"), {"real_modes": table(folder)}), "utf-8")
 
 
