@@ -46,7 +46,7 @@ results: $(VENV)/ready
 	python -m benchmarks.results
 
 real-modes: $(VENV)/ready
-	tests/environments/install ollama llama minilm memos mem0
+	tests/environments/install ollama minilm memos mem0
 	python -m benchmarks.real_modes
 
 reading: $(VENV)/ready

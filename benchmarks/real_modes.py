@@ -1,7 +1,7 @@
 """Plays engines with extraction against a small local chat model, for docs/results.md.
 
 Usage, from the project's root: python -m benchmarks.real_modes [--engine NAME] [-k EXPRESSION]
-It needs the environments `ollama`, `llama` and `minilm`, and those of the engines. The calls are recorded
+It needs the environments `ollama` and `minilm`, and those of the engines. The calls are recorded
 in its folder, so a second run goes on from the first.
 """
 
@@ -19,11 +19,10 @@ from pytest_memeval.report.envelope.storage import load_report
 from tests.adapters.engines import servers
 
 # Each call takes about 20 s of one core.
-CASES = {"mem0": "plain-fact", "memos": "plain-fact", "rag_extracted": "plain-fact or new-employer"}
+CASES = "plain-fact or new-employer"
 SMOL = "SmolLM2-1.7B-Instruct"
-# mem0's prompt has about 8,500 tokens, which only the smallest model reads in minutes.
-TINY = "SmolLM2-135M-Instruct"
-CONTEXTS = {SMOL: 4096}
+# mem0's prompt has about 8,500 tokens.
+CONTEXT = 10_240
 CHAT = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
     "<|im_start|>assistant\n"
@@ -39,18 +38,16 @@ def some(items, most):
     return {"type": "array", "items": items, "maxItems": most}
 
 
-# Engine -> its table for the chat model, the model, and the reply that its prompt asks for.
+# Engine -> its table for the chat model, and the reply that its prompt asks for.
 # Models this small keep to a format only when the server holds them to it.
 ENGINES = {
-    "mem0": ("llm", TINY, fields(memory=some(fields(text=TEXT | {"maxLength": 80}), 1))),
+    "mem0": ("llm", fields(memory=some(fields(text=TEXT), 2))),
     "memos": (
         "llm",
-        SMOL,
         fields(**{"memory list": some(fields(key=TEXT, value=TEXT, tags=some(TEXT, 1)), 1)}),
     ),
     "rag_extracted": (
         "extractor",
-        SMOL,
         fields(facts=some(fields(text=TEXT, lines=some({"type": "integer"}, 2)), 3)),
     ),
 }
@@ -58,12 +55,12 @@ ENGINES = {
 
 def settings_of(engine, chat_url, embedder_url):
     """The lines of memeval.toml."""
-    role, model, schema = ENGINES[engine]
+    role, schema = ENGINES[engine]
     held_to = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
     keys = {
         "embedder": {"model": MODEL, "base_url": embedder_url},
         role: {
-            "model": model,
+            "model": SMOL,
             "base_url": chat_url,
             "temperature": 0,
             "max_output_tokens": 160,
@@ -101,26 +98,13 @@ def ollama(folder, port):
     }
     log = folder / "ollama.log"
     with servers.running([program, "serve"], log, lambda: servers.answers(url), env=variables):
-        for model, context in CONTEXTS.items():
-            (home / model).write_text(
-                f'FROM {environment / model}.gguf\nTEMPLATE """{CHAT}"""\n'
-                f"PARAMETER num_ctx {context}\nPARAMETER num_thread 1\nPARAMETER stop <|im_end|>\n"
-            )
-            if not any(home.glob(f".ollama/models/manifests/*/*/{model}")):
-                create = [program, "create", model, "-f", home / model]
-                subprocess.run(create, env=variables, check=True, capture_output=True)
-        yield f"{url}/v1"
-
-
-@contextmanager
-def llama(folder, port):
-    environment, url = ENVIRONMENTS / "llama", f"http://127.0.0.1:{port}"
-    command = [environment / "cpp/bin/llama-server", "-m", environment / "model.gguf", "--offline"]
-    command += ["--host", "127.0.0.1", "--port", port, "--threads", 1, "--parallel", 1]
-    # The model was trained on 8,192 tokens.
-    command += ["--ctx-size", 10_240, "--override-kv", "llama.context_length=int:10240"]
-    command += ["--flash-attn", "off"]
-    with servers.running(command, folder / "llama.log", lambda: servers.answers(f"{url}/health")):
+        (home / SMOL).write_text(
+            f'FROM {environment / SMOL}.gguf\nTEMPLATE """{CHAT}"""\n'
+            f"PARAMETER num_ctx {CONTEXT}\nPARAMETER num_thread 1\nPARAMETER stop <|im_end|>\n"
+        )
+        if not any(home.glob(f".ollama/models/manifests/*/*/{SMOL}")):
+            create = [program, "create", SMOL, "-f", home / SMOL]
+            subprocess.run(create, env=variables, check=True, capture_output=True)
         yield f"{url}/v1"
 
 
@@ -163,7 +147,7 @@ def table(folder):
         others = [p for p in report.probes if p.outcome != "passed"]
         cells = [
             f"`{engine.engine}`, {engine.metadata['version']}",
-            ENGINES[engine.engine][1],
+            SMOL,
             f"{len(report.probes) - len(others)} of {len(report.probes)}",
             ", ".join(f"`{p.id.rpartition('::')[2]}` ({p.cause or p.outcome})" for p in others),
             f"{bill.calls:,}",
@@ -182,12 +166,11 @@ def main():
     arguments = parser.parse_args()
     (folder := arguments.folder.resolve()).mkdir(parents=True, exist_ok=True)
     # A live run replays only what came from the same address.
-    with embedder(folder, arguments.port + 1) as vectors:
+    with ollama(folder, arguments.port) as chat, embedder(folder, arguments.port + 1) as vectors:
         for engine in arguments.engine or ENGINES:
             print(engine, flush=True)
-            with (llama if ENGINES[engine][1] == TINY else ollama)(folder, arguments.port) as chat:
-                lines, cases = settings_of(engine, chat, vectors), arguments.k or CASES[engine]
-                measure(engine, lines, folder / engine, cases)
+            lines, cases = settings_of(engine, chat, vectors), arguments.k or CASES
+            measure(engine, lines, folder / engine, cases)
     PAGE.write_text(filled(PAGE.read_text("utf-8"), {"real_modes": table(folder)}), "utf-8")
 
 

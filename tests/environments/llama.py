@@ -55,8 +55,9 @@ def add_weights(writer, folder, config, precision):
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), packed, raw_dtype=kind)
 
 
-def main(folder, output, precision):
+def main(folder, output, precision, context):
     config = json.loads((folder / "config.json").read_bytes())
+    config["max_position_embeddings"] = context or config["max_position_embeddings"]
     writer = gguf.GGUFWriter(output, "llama")
     describe(writer, config)
     add_tokenizer(writer, folder)
@@ -72,4 +73,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--precision", choices=["F16", "Q8_0", "Q4_0"], default="F16")
+    parser.add_argument("--context", type=int, help="tokens; Ollama allows no more than this")
     main(**vars(parser.parse_args()))
