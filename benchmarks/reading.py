@@ -24,12 +24,11 @@ from pytest_memeval.adapters.reference import Reference
 from pytest_memeval.play.player import PlayOptions, play
 from pytest_memeval.scoring.score import score_case
 
-loader, types, engine = sys.argv[1:]
+loader, types, engine, *ids = sys.argv[1:]
 request = import_module(f"pytest_memeval.{types}").SuiteRequest(name="lifecycle", tier="mini")
 start = time.process_time()
 refs = import_module(f"pytest_memeval.{loader}").load(request).cases
-# Only the axes that both releases have.
-cases = [ref.load() for ref in refs if ref.probes[0].axis != "sharing"]
+cases = [ref.load() for ref in refs if ref.id in ids or not ids]
 adapter = {"reference": Reference, "bm25": Bm25}[engine]()
 scoring = 0
 for case in cases:
@@ -37,7 +36,7 @@ for case in cases:
     before = time.process_time()
     score_case(case, recording, case.probes)
     scoring += time.process_time() - before
-print(scoring, time.process_time() - start)
+print(scoring, time.process_time() - start, *(case.id for case in cases))
 """
 
 
@@ -92,21 +91,22 @@ def speed() -> bool:
             Path(old): ["suites.scenarios.lifecycle", "suites.suite"],
             ROOT: ["suites.lifecycle.loader", "cases.suite"],
         }
+        # Both sides play the cases that the earlier one has. This also writes the byte code.
+        ids, _ = (_printed(*tree, "bm25")[2:] for tree in trees.items())
         for engine in ("reference", "bm25"):
-            # The first round writes the byte code.
-            rounds = [[_times(*t, engine) for t in trees.items()] for _ in range(ROUNDS + 1)][1:]
+            rounds = [[_printed(*t, engine, *ids) for t in trees.items()] for _ in range(ROUNDS)]
             for part, name in enumerate(("scoring", "loading, playing and scoring")):
-                before, after = (median(r[side][part] for r in rounds) for side in (0, 1))
+                before, after = (median(float(r[side][part]) for r in rounds) for side in (0, 1))
                 print(f"{engine}, {name}: {after:.3f} s, {after / before:.2f} times {before:.3f} s")
                 ratios.append(after / before)
     return max(ratios) <= MOST_SLOWDOWN
 
 
-def _times(tree: Path, modules: list[str], engine: str) -> list[float]:
+def _printed(tree: Path, modules: list[str], *arguments: str) -> list[str]:
     kept = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
-    command = [sys.executable, "-c", SCORING, *modules, engine]
+    command = [sys.executable, "-c", SCORING, *modules, *arguments]
     output = subprocess.check_output(command, env=kept | {"PYTHONPATH": str(tree / "src")})
-    return list(map(float, output.split()))
+    return output.decode().split()
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ _NUMBERS = (
 )
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _TOKEN = re.compile(r"\d+(?:(?:st|nd|rd|th)\b|(?:\.00)(?!\d))?|[^\W\d_]+")
+_DIGITS = re.compile(r"\d+")
+_NO_LETTERS = re.compile(r"[\W\d_]+")
 _RESPELLABLE = re.compile(r"[+$£€#(]?[^\W_]+(?:(?:[ ,()–-]+|\. |'(?=s\b))[^\W_]+)*\.?")
 _CODE = re.compile(r"([a-z]+)(\d)[a-z\d]*")
 _GAP = re.compile(r"[ _,()–'*-]{0,3}|\. ?")
@@ -135,7 +137,11 @@ def _minutes(time: re.Match[str]) -> int:
 def _regrouped(text: str, value: str) -> Iterator[Span]:
     """The same letters and digits, with other gaps between them."""
     own = [token for token, _ in _tokens(value)]
-    wanted, tokens = "".join(own), _tokens(text)
+    wanted = "".join(own)
+    # Only numbers change their letters, and this is much quicker than cutting the text up.
+    if max(_NO_LETTERS.split(wanted), key=len) not in _NO_LETTERS.sub("", text):
+        return
+    tokens = _tokens(text)
     # A word is not cut in two, nor a short number. A code may be cut anywhere.
     is_code = len(wanted) >= 4 and any(map(str.isdigit, wanted))
     joints = {len("".join(own[:count])) for count in range(len(own))}
@@ -183,7 +189,7 @@ def _tokens(text: str) -> list[tuple[str, Span]]:
                 tokens.append((str(total), span))
                 continue
         else:
-            digits = re.match(r"\d+", word)
+            digits = None if word.isalpha() else _DIGITS.match(word)
             tokens.append((digits[0] if digits else word, span))
             room = 0
             continue
