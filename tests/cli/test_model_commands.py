@@ -80,7 +80,10 @@ def test_rescore_judges_an_engines_own_answers_and_keeps_its_errors(project, pyt
 def test_rescoring_an_unfinished_run_says_so_and_leaves_it_resumable(project, pytester):
     pytester.makeconftest(f"{ENGINE}\nBREAK = pytest.exit.Exception('enough')")
     project.pytest(sut="mine")
-    assert "was cut short" in project.memeval("rescore").err
+    rescored = project.memeval("rescore", "--report=part.json")
+    assert "was cut short" in rescored.err
+    assert rescored.code == 1
+    assert "unfinished" in project.memeval("accept", "part.json").err
     pytester.makeconftest(f"{ENGINE}\nBREAK = None")
     result = project.pytest("--memeval-resume", sut="mine")
     result.stdout.fnmatch_lines(["memeval: resuming *"])

@@ -33,6 +33,10 @@ class Faulty(Notebook):
         if state == "leaks_once" and not seen.exists():
             seen.touch()
             state = "leaks"
+        if "," in state:
+            with seen.open("a") as file:
+                state = state.split(",")[file.tell()]
+                file.write(".")
         if state == "leaks":
             return [event.text for event in self.events if "Tarn" in event.text]
         return [] if state in ("misses", "exports") else super().query(query)
@@ -104,6 +108,13 @@ def test_a_later_pass_does_not_undo_a_leak(run, repo, again):
     assert (run("leaks_once", again, "--memeval-report=r.json").ret, unexcused(repo)) == (1, [ASKS])
     assert memeval("accept", "r.json") == 0
     assert run("leaks", "-k", "asks").ret == 0
+
+
+@pytest.mark.parametrize("again", ["--reruns=2", "--memeval-confirm=2"])
+def test_a_leak_in_a_later_play_counts(run, repo, again):
+    run("sound", "--memeval-update")
+    assert run("misses,leaks,sound", again, "-k", "asks").ret == 1
+    assert [probe["cause"] for probe in repo.report()["probes"]] == ["leaked"]
 
 
 @pytest.mark.parametrize(("before", "new"), [("misses", [ASKS, PLAIN]), ("leaks", [])])

@@ -168,8 +168,8 @@ class Result(Score, ProbeIdentity):
     recorded: Outcome | None = Field(None, description="Its outcome in the baseline.")
 
     def replayed(self, later: "Result") -> "Result":
-        """A second try changes no figure. An error or a skip was no measurement, and gives way."""
-        if self.outcome == "errored" or self.skipped:
+        """A second try changes no figure, unless it is the first to measure or to show a leak."""
+        if self.outcome == "errored" or self.skipped or (later.leaks and not self.leaks):
             return later
         return self.model_copy(update={"replays": (*self.replays, later.outcome)})
 

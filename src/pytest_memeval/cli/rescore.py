@@ -3,8 +3,11 @@
 import argparse
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_memeval.cases.job import Job
+from pytest_memeval.cases.own import RESERVED_SUITES
 from pytest_memeval.cases.result import SUT_ARM, CaseResult
 from pytest_memeval.cli.model_options import add_model_options, settings_of
 from pytest_memeval.errors import InputError, StopRun
@@ -80,6 +83,8 @@ def run(arguments: argparse.Namespace) -> int:
         run_id=checkpoint.folder.name,
         stopwatch=stopwatch,
         selection={"rescored_from": stored.folder.resolve().name},
+        # Errors alone also leave a run unfinished, and another judge may mend those.
+        interrupted=not finished and _probes_of(jobs) < _probes_of(plan.jobs()),
     )
     path = checkpoint.folder / "report.json"
     for target in filter(None, [path, arguments.report]):
@@ -87,6 +92,10 @@ def run(arguments: argparse.Namespace) -> int:
     print("\n".join(scorecard(report, min(shutil.get_terminal_size().columns, 100))))
     print(f"report: {arguments.report or path}")
     return int(not report.verdict.passed)
+
+
+def _probes_of(jobs: Iterable[Job]) -> int:
+    return sum(len(job.probes) for job in jobs if job.suite.name not in RESERVED_SUITES)
 
 
 def _rescore(stored: StoredRun, checkpoint: Checkpoint) -> list[CaseResult]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isfinite
 from time import sleep
 
@@ -23,20 +23,17 @@ from pytest_memeval.cases.case import (
     Write,
 )
 from pytest_memeval.cases.recording import Recording, Reply
-from pytest_memeval.contract import Event, Evidence, Fact, Refused, Unsupported
+from pytest_memeval.contract import Event, Fact, Refused, Unsupported
 from pytest_memeval.errors import EngineError
 from pytest_memeval.models.gateway.gateway import running_up
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
 from pytest_memeval.play.calls import Caller
 from pytest_memeval.play.capabilities import capabilities_of, explain_missing
-from pytest_memeval.play.evidence import checked, listed, texts_of, within_budget
 from pytest_memeval.play.padding import Padding
-from pytest_memeval.redact import redact, redact_data, redact_known, unexpanded
+from pytest_memeval.play.replies import Replies, with_answer
+from pytest_memeval.redact import redact, redact_data, unexpanded
 from pytest_memeval.text import encodable, one_line
-
-# How many items past top-k are kept, to be searched for leaks.
-_MOST_SURPLUS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,14 +88,11 @@ class Player:
         self._caller = Caller(adapter, options.engine, self.recording, options.time_limit)
         self._adapter, self._case_id = adapter, case_id
         self._aliases = Aliases(case_id)
+        self._replies = Replies(self._aliases, uncut=options.uncut)
         self._tab = options.tab(case_id)
         self._padding: Padding | None = None
         self._left_out: dict[str, str] = {}
         self._unsettled = False
-        # An uncut engine returns the same thousands of items for every question.
-        self._restored: dict[int, tuple[object, Evidence]] = {}
-        # Any other returns the same texts again and again, each time as a new string.
-        self._texts: dict[str, str] = {}
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -129,7 +123,8 @@ class Player:
         """For another session, under new names. Timings, usage and the bill go on adding up."""
         options = self._options
         self._caller = Caller(self._adapter, options.engine, self.recording, options.time_limit)
-        self._aliases, self._left_out, self._restored = Aliases(self._case_id), {}, {}
+        self._aliases, self._left_out = Aliases(self._case_id), {}
+        self._replies = Replies(self._aliases, uncut=options.uncut)
         self.recording.replies, self.recording.refusals, self.recording.error = {}, {}, None
 
     def pad_with(self, ids: Collection[str]) -> None:
@@ -203,7 +198,7 @@ class Player:
             self._note_declined(method, declined, step)
         except EngineError as error:
             # Half an emoji is not valid Unicode, so to fail at it is one way of refusing it.
-            if not (_is_invalid(step)) or self._caller.watchdog.expired:
+            if not _is_invalid(step) or self._caller.watchdog.expired:
                 raise
             self._note_declined(method, Refused(str(error).partition("\n")[0]), step)
 
@@ -250,55 +245,20 @@ class Player:
 
     def _ask(self, step: Ask) -> Reply:
         query = self._aliases.query(step.query)
-        items = listed("query", self._optional("query", query))
-        uncut = self._options.uncut
-        ranked = [
-            self._restore("query", item) for item in (items if uncut else items[: query.top_k])
-        ]
-        kept, whole = within_budget(ranked, None if uncut else query.budget)
+        returned = self._optional("query", query)
         is_guarded = self.keeps_surplus and self._aliases.has_several_scopes
-        surplus = items[len(ranked) : len(ranked) + _MOST_SURPLUS] if is_guarded else ()
-        reply = Reply(
-            evidence=tuple(kept),
-            over_budget=tuple(ranked[whole:]),
-            shortened=len(kept) > whole,
-            surplus=tuple(map(_storable, texts_of(surplus))),
-            returned=len(items),
-            left_out=self._left_out,
-        )
+        reply = self._replies.of_query(query, returned, self._left_out, keep_surplus=is_guarded)
         if not (self._options.own_answers and self._can("answer")):
             return reply
         try:
             answer = self._optional("answer", query)
         except Unsupported:
             return reply
-        if answer is not None and not isinstance(answer, str):
-            raise EngineError(
-                f"answer() returned a value of type {type(answer).__name__}. "
-                "Return a string, or None to abstain."
-            )
-        return replace(reply, answered=True, answer=answer and _storable(answer))
+        return with_answer(reply, answer)
 
     def _export(self, step: Export) -> Reply:
-        items = listed("export", self._optional("export", self._aliases.request(step.request)))
-        evidence = tuple(self._restore("export", item) for item in items)
-        # Forget the items that the engine no longer holds, or made afresh for this call.
-        self._restored = {id(i): known for i in items if (known := self._restored.get(id(i)))}
-        return Reply(evidence=evidence, returned=len(items), left_out=self._left_out)
-
-    def _restore(self, method: str, item: object) -> Evidence:
-        if known := self._restored.get(id(item)):
-            return known[1]
-        evidence = checked(method, item)
-        text = _storable(evidence.text)
-        evidence = self._aliases.restore(evidence, self._texts.setdefault(text, text))
-        # Only when nothing in it can change. Holding the item keeps its id from being reused.
-        if isinstance(item, Evidence) and all(
-            isinstance(ids, tuple)
-            for ids in (item.source_ids, item.supersedes, item.conflicts_with)
-        ):
-            self._restored[id(item)] = item, evidence
-        return evidence
+        returned = self._optional("export", self._aliases.request(step.request))
+        return self._replies.of_export(returned, self._left_out)
 
     def _optional(self, method: str, *arguments: object) -> object:
         try:
@@ -343,10 +303,6 @@ def _told(step: Step | None) -> tuple[Event | Fact, ...]:
 
 def _is_invalid(step: Step | None) -> bool:
     return any(encodable(one.text) != one.text for one in _told(step))
-
-
-def _storable(text: str) -> str:
-    return redact_known(encodable(text))
 
 
 def _reason(declined: BaseException) -> str:
