@@ -84,6 +84,28 @@ def test_an_engine_that_tries_again_is_scored_and_replays_at_once(run, upstream)
     assert door.tab.bill().lines[0].calls == 1
 
 
+def user(content):
+    return {"role": "user", "content": content}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/messages", lambda text: {"messages": [user([{"type": "text", "text": text}])]}),
+        ("/messages", lambda text: {"system": text, "messages": [user("Hi")]}),
+        ("/chat/completions", lambda text: {"messages": [user(text), user("Hi")]}),
+        ("/chat/completions", lambda text: {"messages": [user(text) | {"name": "ann"}]}),
+        ("/responses", lambda text: {"instructions": text, "input": "Hi"}),
+    ],
+)
+def test_a_reply_to_another_prompt_makes_up_for_no_failure(run, upstream, path, body):
+    replies = [error(500), "Fine"]
+    upstream.script = lambda _: replies.pop(0)
+    door = run()
+    assert [door.post(path, **body(text)).status_code for text in ("One", "Two")] == [500, 200]
+    unscored(door, "HTTP 500")
+
+
 def test_failed_embeddings(run, upstream, folder):
     upstream.script = lambda _: Raw([json.dumps({"data": [{"embedding": [1]}]}).encode()])
     door = run()
@@ -172,8 +194,8 @@ def test_takes_only_its_own_token(run, upstream, http, key):
     headers = {"Authorization": key.strip()} if key else {}
     reply = http.post(f"{door.gateway.base_url}/embeddings", json={"input": "x"}, headers=headers)
     assert (reply.status_code, upstream.requests) == (401, [])
-    with pytest.raises(EngineError, match="refused the engine's key"):
-        door.tab.check(finished=True)
+    door.say("Its other client has the right key.")
+    unscored(door, "refused the engine's key")
 
 
 @pytest.mark.parametrize(
@@ -186,10 +208,13 @@ def test_takes_only_its_own_token(run, upstream, http, key):
     ],
 )
 def test_a_bad_request_goes_nowhere(run, upstream, http, path, content, status):
-    gateway = run().gateway
-    key = {"x-api-key": gateway.api_key}
-    assert http.post(gateway.base_url + path, content=content, headers=key).status_code == status
+    door = run()
+    url, key = door.gateway.base_url + path, {"x-api-key": door.gateway.api_key}
+    assert http.get(url, headers=key).status_code == 404
+    door.tab.check(finished=True)
+    assert http.post(url, content=content, headers=key).status_code == status
     assert upstream.requests == []
+    unscored(door, "serves only.*/files" if status == 404 else "must be a JSON object")
 
 
 def test_a_named_folder_that_cannot_be_written_stops_the_run(run, folder):

@@ -161,9 +161,12 @@ class Gateway:
                 from pytest_memeval.models.gateway.server import Server
 
                 remember_secret(self.api_key)
-                self._server = Server(self.api_key, self._routed, lambda: self.tab.turned_away())
+                self._server = Server(self.api_key, self._routed, self._turned_away)
                 self._closing.callback(self._server.close)
         return self._server.url
+
+    def _turned_away(self, why: str) -> None:
+        self.tab.failed("", why)
 
     def _routed(self, route: str, call: Call) -> Answer:
         from pytest_memeval.models.gateway.exchange import EMBEDDINGS, refusal

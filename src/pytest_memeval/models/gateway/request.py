@@ -12,7 +12,8 @@ from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.models.gateway.volatile import Value, is_chance, masked, meanings
 from pytest_memeval.redact import MASK, is_secret_name, redact
 
-_CONVERSATION = ("messages[", "input")
+# The fields that hold a prompt, in the order in which a model reads them.
+PROMPT = ("system", "instructions", "messages", "input", "prompt")
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Request:
     @property
     def conversation(self) -> str:
         """The same for a second try with another model or format."""
-        said = [field for field in self.fields if field[0].startswith(_CONVERSATION)]
-        return digest(self.path, self.variant, said[-2:])
+        said = [field for field in self.fields if field[0].startswith(PROMPT)]
+        return digest(self.path, self.variant, said)
 
     def readable(self) -> str:
         lines = [self.path]

@@ -14,6 +14,7 @@ from waitress import wasyncore
 from waitress.channel import ClientDisconnected
 from waitress.server import create_server
 
+from pytest_memeval.models.endpoint import quoted
 from pytest_memeval.models.gateway.exchange import (
     BILLED,
     EVENTS,
@@ -37,7 +38,7 @@ class Server:
     """`answer` is given a route's name and each call that bears the token."""
 
     def __init__(
-        self, token: str, answer: Callable[[str, Call], Answer], turned_away: Callable[[], None]
+        self, token: str, answer: Callable[[str, Call], Answer], turned_away: Callable[[str], None]
     ) -> None:
         self._token = token.encode()
         self._answer = answer
@@ -87,6 +88,12 @@ class Server:
         return body
 
     def _answer_to(self, environ: dict[str, Any]) -> Answer:
+        def refused(status: int, why: str) -> Answer:
+            # A GET only asks what the server is, and engines try several ways.
+            if environ["REQUEST_METHOD"] == "POST":
+                self._turned_away(why)
+            return refusal(status, why)
+
         headers = {
             name[5:].lower().replace("_", "-"): value
             for name, value in environ.items()
@@ -94,20 +101,21 @@ class Server:
         }
         keys = [headers.get("authorization", "").partition(" ")[2], headers.get("x-api-key", "")]
         if not any(secrets.compare_digest(key.strip().encode(), self._token) for key in keys):
-            self._turned_away()
-            return refusal(401, "This gateway takes only its own key: memeval_gateway.api_key.")
+            why = "The gateway refused the engine's key. Give its client memeval_gateway.api_key."
+            return refused(401, why)
         found = _PATH.fullmatch(environ["PATH_INFO"])
         route, path = (found["route"] or "", found["path"]) if found else ("", "")
         if environ["REQUEST_METHOD"] == "GET" and re.fullmatch(r"/models(/\w[\w.:-]*)*", path):
             return self._answer(route, Call(path, {}, headers))
         if environ["REQUEST_METHOD"] != "POST" or path not in _POSTED:
-            return refusal(404, f"This gateway serves only {', '.join(_POSTED)} and /models.")
+            served = f"{', '.join(_POSTED)} and /models"
+            return refused(404, f"The gateway serves only {served}, not {quoted(path)}")
         try:
             body = json.loads(environ["wsgi.input"].read())
         except (ValueError, RecursionError):
             body = None
         if not (body and isinstance(body, dict)) or _is_too_deep(body):
-            return refusal(400, f"The body must be a JSON object, at most {_MOST_DEPTH} deep.")
+            return refused(400, f"The body must be a JSON object, at most {_MOST_DEPTH} deep.")
         return self._answer(route, Call(path, body, headers))
 
 

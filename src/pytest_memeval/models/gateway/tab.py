@@ -50,7 +50,6 @@ class Tab:
         self._lines: dict[tuple[str, str], BillLine] = {}
         self._problem: Exception | None = None
         self._unanswered: dict[str, str] = {}
-        self._turned_away = False
 
     def calling(self, method: str, argument: object = None) -> None:
         """The adapter's `method` is about to be called."""
@@ -116,9 +115,6 @@ class Tab:
     def answered(self, conversation: str) -> None:
         self._unanswered.pop(conversation, None)
 
-    def turned_away(self) -> None:
-        self._turned_away = True
-
     def take_problem(self) -> Exception | None:
         problem, self._problem = self._problem, None
         return problem
@@ -129,7 +125,3 @@ class Tab:
             raise problem from None
         if finished and (why := next(iter(self._unanswered.copy().values()), None)):
             raise EngineError(f"A model call failed, and the engine went on without it: {why}")
-        if finished and self._turned_away and not self._lines:
-            raise EngineError(
-                "The gateway refused the engine's key. Give its client memeval_gateway.api_key."
-            )
