@@ -20,7 +20,7 @@ WRITTEN = [
     *("%Y-%m-%dT%H:%M:%S.%f+00:00", "%Y-%m-%d %H:%M:%S UTC", "%Y-%m-%dT%H:%M:%SZ"),
     *("%B %d, %Y", "%A, %B %d, %Y at %I:%M %p", "%d %b %Y", "%a %b %d %H:%M:%S %Y"),
     *("%a, %d %b %Y %H:%M:%S GMT", "%I:%M %p on %d %B, %Y", "%Y-%m-%d (%A)", "%Y年%m月%d日"),
-    *("%H:%M:%S", "%s", "%s.%f", "%s000"),
+    *("%H:%M:%S", "%s", "%s.%f", "%s000", "%m/%d/%Y, %I:%M:%S\u202f%p"),
 ]
 
 
@@ -59,6 +59,13 @@ def test_a_reply_may_write_the_values_otherwise(run, upstream, at):
     with at(at.later):
         reply = run("only").say(f"{new} on {at.later.isoformat()}")
     assert reply == f"{new.hex}: Wednesday, March 5th, 2031, 05/03/2031, 2023-03-06"
+
+
+def test_a_timestamp_is_renewed_beside_a_date_that_is_not(run, at):
+    for replay, seconds in (("auto", 0), ("only", 90)):
+        with at(at.first + timedelta(seconds=seconds)) as now:
+            prompt = f"Today is {now:%F}. Stamp it with {now.isoformat()}."
+            assert run(replay).say(prompt) == prompt
 
 
 def test_our_own_ids_and_scopes_are_renewed(run):

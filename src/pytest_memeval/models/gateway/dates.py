@@ -22,7 +22,7 @@ _MONTH = rf"(?P<month>{_any_of(_MONTHS)})\.?"
 _NTH = rf"{_D}(?P<th>st|nd|rd|th)?"
 _WEEKDAY = _any_of(_WEEKDAYS)
 TIME = (
-    r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?"
+    r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ \u202f]?[AaPp][Mm]\b)?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?(?: ?[+-]\d\d:?\d\d)?"
 )
 _FORMS = (
@@ -62,7 +62,7 @@ def moved(text: str, days: dict[date, date]) -> str:
 def minute_of_day(text: str) -> int:
     """Of a match of TIME."""
     hour, minute = map(int, re.findall(r"\d+", text)[:2])
-    if half := re.search(r"(?i)\d ?([ap])m", text):
+    if half := re.search(r"(?i)\d\s?([ap])m", text):
         hour = hour % 12 + 12 * (half[1].lower() == "p")
     return hour * 60 + minute
 

@@ -94,12 +94,14 @@ def renewal(
     # A value that also stands unchanged in the request may be the one that the reply means.
     kept = {meaning for was, is_ in pairs if was.text == is_.text for meaning in meanings(was)}
     changed = [(was, is_) for was, is_ in reversed(pairs) if kept.isdisjoint(meanings(was))]
-    if not changed:
+    # Word for word there is no such doubt, as with a timestamp beside its unchanged day.
+    same = {was.text for was, is_ in pairs if was.text == is_.text}
+    texts = {was.text: is_.text for was, is_ in reversed(pairs) if was.text not in same}
+    if not texts:
         return None
-    texts = {was.text: is_.text for was, is_ in changed}
     ids = {_digits(was.text): _digits(is_.text) for was, is_ in changed if was.kind == "id"}
     days = {_day(was, then): _day(is_, now) for was, is_ in changed if was.kind == "date"}
-    ignored = sorted({was.text for was, _ in changed if was.kind == "ignored"} - {""}, key=len)
+    ignored = sorted({was.text for was, _ in pairs if was.kind == "ignored"} - same - {""}, key=len)
     pattern = _VALUE
     if ignored:
         pattern = re.compile("|".join([*map(re.escape, reversed(ignored)), _VALUE.pattern]))
