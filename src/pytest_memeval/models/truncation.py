@@ -15,12 +15,12 @@ _SLACK = 4
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
-def check_whole(prompt: str, read: Tokens, recount: Callable[[], Tokens] | None = None) -> None:
+def check_whole(prompt: str, read: Tokens, recount: Callable[[], Tokens]) -> None:
     """Raise ModelError if the server evidently cut `prompt`.
 
     A low count may also come from a server that leaves cached tokens out. `recount` settles that:
     it sends the prompt again behind a few fresh words, which no cache holds and a full context
-    does not count. Without it, a doubtful call passes.
+    does not count.
     """
     if read.input < _SMALLEST_CONTEXT:
         return
@@ -28,7 +28,7 @@ def check_whole(prompt: str, read: Tokens, recount: Callable[[], Tokens] | None 
     fills_a_context = (read.input + _SLACK) % _CONTEXT_STEP <= 2 * _SLACK
     cut = fills_a_context and read.input + read.cached < least
     doubtful = read.input < likely if fills_a_context else read.input + read.cached < least
-    if doubtful and not cut and recount:
+    if doubtful and not cut:
         again = recount().input
         cut = again < least or again == read.input
     if cut:

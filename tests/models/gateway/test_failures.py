@@ -133,13 +133,46 @@ def test_a_server_that_knows_no_stream_options(run, upstream):
     assert door.tab.bill().lines[0].output_tokens > 0
 
 
-def test_a_prompt_that_the_server_cut_is_an_error(run, upstream, folder):
-    reply = {"choices": [{"message": {"content": "?"}}], "usage": {"prompt_tokens": 4096}}
-    upstream.script = lambda _: Raw([json.dumps(reply).encode()])
+LONG = "word " * 9000
+
+
+def counted(tokens):
+    reply = {"choices": [{"message": {"content": "?"}}], "usage": {"prompt_tokens": tokens}}
+    return Raw([json.dumps(reply).encode()])
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "tokens"),
+    [
+        ("/chat/completions", {"messages": [user(LONG)]}, 4096),
+        ("/chat/completions", {"messages": [user(LONG)]}, 8192),
+        ("/chat/completions", {"messages": [user([{"type": "text", "text": LONG}])]}, 5000),
+        ("/responses", {"input": LONG}, 4096),
+        ("/messages", {"system": LONG, "messages": [user("Hi")]}, 5000),
+    ],
+)
+def test_a_prompt_that_the_server_cut_is_an_error(run, upstream, folder, path, body, tokens):
+    upstream.script = lambda _: counted(tokens)
     door = run()
-    door.ask("word " * 9000)
+    door.post(path, **body)
     assert list(folder.glob("v1/*/*")) == []
-    with pytest.raises(EngineError, match="read only 4,096 tokens"):
+    with pytest.raises(EngineError, match=f"read only {tokens:,} tokens"):
+        door.tab.check()
+
+
+def test_a_cache_that_the_server_does_not_mention_is_no_cut(run, upstream):
+    upstream.script = lambda prompt: counted(1000 if prompt == LONG else 9000)
+    door = run(prices={"m": {"input": 1000}})
+    assert door.say(LONG) == run("only").say(LONG) == "?"
+    [line] = door.tab.bill().lines
+    assert (line.calls, line.input_tokens, line.cost, line.spent) == (1, 1000, 1, 10)
+
+
+def test_a_doubt_that_cannot_be_settled_is_an_error(run, upstream):
+    upstream.script = lambda prompt: counted(1000) if prompt == LONG else error(503)
+    door = run()
+    door.ask(LONG)
+    with pytest.raises(EngineError, match=r"may have cut a prompt.*Overloaded"):
         door.tab.check()
 
 

@@ -48,6 +48,8 @@ class Outcome:
     # Dollars or tokens may have been spent on a failure too.
     tokens: Tokens = field(default_factory=lambda: Tokens(0))
     cost: float | None = 0.0
+    # Dollars for a further call that checked this one. They are spent, but are not the engine's.
+    overhead: float | None = 0.0
     # False if it came from the cache of the reader and the judge.
     live: bool = True
 

@@ -2,12 +2,14 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import httpx
 
@@ -31,10 +33,10 @@ from pytest_memeval.models.gateway.exchange import (
     Outcome,
     refusal,
 )
-from pytest_memeval.models.gateway.request import leaves
+from pytest_memeval.models.gateway.request import PROMPT, leaves
 from pytest_memeval.models.prices import cost_of
 from pytest_memeval.models.truncation import check_whole
-from pytest_memeval.models.usage import tokens_of
+from pytest_memeval.models.usage import Tokens, tokens_of
 from pytest_memeval.redact import redact_known, remember_secret
 from pytest_memeval.settings.gateway import GatewaySettings
 from pytest_memeval.settings.models import Address, ModelSettings
@@ -89,7 +91,7 @@ class Forwarding:
                 f"The engine called a model, and api_key under [gateway] uses {access.key[2:-1]}, "
                 "which is not set. Set it, or replay recordings with --memeval-replay=only."
             )
-        meter = _Meter(models, call, access, settle)
+        meter = _Meter(models, call, access, settle, partial(self._request, access=access))
         with models.slots.hold():
             meter.check()
             try:
@@ -154,8 +156,16 @@ class Forwarding:
 class _Meter:
     """Holds one call to the cost limit, charges it, and says how it ended."""
 
-    def __init__(self, models: Models, call: Call, access: Access, settle: Settle) -> None:
-        self._models, self._call, self._settle = models, call, settle
+    def __init__(
+        self,
+        models: Models,
+        call: Call,
+        access: Access,
+        settle: Settle,
+        request: Callable[[Call], httpx.Response],
+    ) -> None:
+        self._models, self._call, self._settle, self._request = models, call, settle, request
+        self._overhead: float | None = 0.0
         said = [leaf for _, leaf in leaves(call.body) if isinstance(leaf, str | list)]
         self._size = sum(count_tokens(x) if isinstance(x, str) else len(x) for x in said)
         self._model = ModelSettings(model=str(call.body.get("model") or "?"), base_url=access.url)
@@ -191,15 +201,44 @@ class _Meter:
             tokens = tokens_of(counted, self._size)
             cost = self._models.charge(self._model, tokens, role="engine").cost
             outcome = replace(outcome, tokens=tokens, cost=cost)
-        if self._call.path == CHAT and counted.get("usage") and not outcome.failure:
-            messages = leaves(self._call.body.get("messages"))
-            prompt = "\n".join(str(x) for at, x in messages if at.endswith((".content", ".text")))
+        if counted.get("usage") and not outcome.failure and _must_be_whole(self._call):
+            prompt = "\n".join(holder[key] for holder, key in _texts(self._call.body))
             try:
-                check_whole(prompt, outcome.tokens)
+                check_whole(prompt, outcome.tokens, self._recount)
             except ModelError as error:
-                self._settle(replace(outcome, failure=str(error)))
+                self._settle(replace(outcome, failure=str(error), overhead=self._overhead))
                 raise EngineError(f"The engine's model {self._model.model!r} {error}") from None
-        self._settle(outcome)
+        self._settle(replace(outcome, overhead=self._overhead))
+
+    def _recount(self) -> Tokens:
+        body = deepcopy({k: v for k, v in self._call.body.items() if not k.startswith("stream")})
+        holder, key = next(_texts(body))
+        holder[key] = f"{uuid4()}\n{holder[key]}"
+        try:
+            with closing(self._request(replace(self._call, body=body))) as response:
+                reply = json.loads(response.read())
+        except (httpx.HTTPError, OSError, ValueError, RecursionError) as error:
+            reply = repr(error)
+        if not (isinstance(reply, dict) and reply.get("usage")):
+            raise ModelError(f"may have cut a prompt, and failed when asked again: {quoted(reply)}")
+        tokens = tokens_of(reply, self._size)
+        self._overhead = self._models.charge(self._model, tokens, role="engine").cost
+        return tokens
+
+
+def _must_be_whole(call: Call) -> bool:
+    """Unless the engine has itself asked the server to shorten the prompt."""
+    shortened = call.body.get("truncation") == "auto" or call.body.get("context_management")
+    return call.path in BILLED and call.path != EMBEDDINGS and not shortened
+
+
+def _texts(holder: Any, keys: Sequence[str] = PROMPT) -> Iterator[tuple[dict[str, Any], str]]:
+    """Where each text of a prompt is, from its start."""
+    for key in keys if isinstance(holder, dict) else ():
+        if isinstance(value := holder.get(key), str):
+            yield holder, key
+        for part in value if isinstance(value, list) else ():
+            yield from _texts(part, ("content", "text"))
 
 
 def _streamed(response: httpx.Response, meter: _Meter, *, hide_usage: bool) -> Answer:

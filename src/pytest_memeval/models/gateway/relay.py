@@ -203,7 +203,7 @@ def _bill(tab: Tab, call: Call, parts: Sequence[Outcome]) -> None:
             input_tokens=sum(part.tokens.input for part in counted),
             output_tokens=sum(part.tokens.output for part in counted),
             cost=_sum([part.cost for part in counted]),
-            spent=_sum([part.cost for part in parts if part.live]),
+            spent=_sum([x for part in parts if part.live for x in (part.cost, part.overhead)]),
         )
     )
 
