@@ -6,6 +6,8 @@ table. OPENAI_API_KEY belongs, as in the openai package, to OPENAI_BASE_URL, or 
 
 import os
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
@@ -20,6 +22,8 @@ NO_KEY = "none"
 
 _ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 _LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+# A gateway's URL or key -> what its variable held before.
+_displaced: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def access_to(base_url: str | None, api_key: str | None = None) -> Access:
     """For a table with these two keys. With no key that belongs there, `key` is empty."""
     url = base_url or _environment_url() or OPENAI_URL
     paired = _owner(url) == _owner(_environment_url() or OPENAI_URL)
-    key = api_key or (os.environ.get("OPENAI_API_KEY", "").strip() if paired else "")
+    key = api_key or (_variable("OPENAI_API_KEY") if paired else "")
     remember_secret(key)
     headers = {"Authorization": f"Bearer {key or NO_KEY}"}
     if is_openai(url):
@@ -58,7 +62,7 @@ def access_of(model: ModelSettings) -> Access:
     if access.key or (model.base_url and not is_openai(model.base_url)):
         return access
     remedy = "Set OPENAI_API_KEY, or api_key in its table. For a local server, set base_url."
-    if os.environ.get("OPENAI_API_KEY", "").strip():
+    if _variable("OPENAI_API_KEY"):
         remedy = (
             f"OPENAI_API_KEY belongs to OPENAI_BASE_URL, which is {redact(_environment_url())}. "
             "Set api_key in the model's table."
@@ -95,8 +99,23 @@ def is_local(url: str) -> bool:
         return bool(host) and ("." not in host or host.endswith(_LOCAL_DOMAINS))
 
 
+@contextmanager
+def bypassing(url: str, key: str) -> Iterator[None]:
+    """A fixture may point this process's environment at a gateway, which is for the engine alone."""
+    _displaced.update({url: _variable("OPENAI_BASE_URL"), key: _variable("OPENAI_API_KEY")})
+    try:
+        yield
+    finally:
+        del _displaced[url], _displaced[key]
+
+
+def _variable(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    return _displaced.get(value.rstrip("/"), value)
+
+
 def _environment_url() -> str:
-    url = os.environ.get("OPENAI_BASE_URL", "").strip()
+    url = _variable("OPENAI_BASE_URL")
     try:
         _owner(url)
     except ValueError:

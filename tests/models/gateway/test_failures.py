@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from pytest_memeval.errors import EngineError, InputError, StopRun
+from pytest_memeval.models.access import access_to
 from tests.adapters.engines.servers import refusing_port
 from tests.models.gateway.upstream import KEY, Raw, chunk, error, events
 
@@ -206,6 +207,33 @@ def test_keys_in_the_environment_stay_with_their_own_hosts(run, upstream, monkey
     door.post("/messages", messages=[{"role": "user", "content": "Hi"}])
     assert len(upstream.requests) == 2
     assert "ambient" not in "".join(str(headers) for *_, headers in upstream.requests)
+
+
+@pytest.mark.parametrize(
+    ("key", "sent"),
+    [
+        ("sk-table-1", ["sk-table-1", "anthropic-own"]),
+        ("sk-ant-table-1", ["openai-own", "sk-ant-table-1"]),
+        ("anthropic-own", ["openai-own", "anthropic-own"]),
+    ],
+)
+def test_a_key_with_no_base_url_goes_to_one_provider(run, upstream, monkeypatch, key, sent):
+    for name in ("openai", "anthropic"):
+        monkeypatch.setenv(f"{name.upper()}_BASE_URL", upstream.url)
+        monkeypatch.setenv(f"{name.upper()}_API_KEY", f"{name}-own")
+    door = run(base_url=None, api_key=key)
+    door.embed("Hi")
+    door.post("/messages", messages=[user("Hi")])
+    assert [headers["authorization"].split()[1] for *_, headers in upstream.requests] == sent
+
+
+def test_a_judge_does_not_follow_the_environment_to_the_gateway(run, upstream, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", upstream.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "openai-own")
+    before = access_to(None)
+    for name, value in run().gateway.env.items():
+        monkeypatch.setenv(name, value)
+    assert access_to(None) == before
 
 
 def test_each_api_may_have_its_own_server(run, upstream):

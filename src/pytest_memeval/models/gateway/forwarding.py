@@ -63,10 +63,11 @@ class Forwarding:
         self._settings = settings
         self._models = models
         # Now, since a fixture may go on to point the environment at the gateway.
+        openai, anthropic = _by_provider(settings)
         self._access = {
-            "chat": _access(settings),
-            "embeddings": _access(settings.embeddings or settings),
-            "anthropic": _anthropic_access(settings.anthropic or settings),
+            "chat": _access(openai),
+            "embeddings": _access(settings.embeddings or openai),
+            "anthropic": _anthropic_access(settings.anthropic or anthropic),
         }
         self._takes_stream_options = True
 
@@ -292,6 +293,16 @@ def _head(response: httpx.Response) -> Head:
 
 def _is_anthropic(call: Call) -> bool:
     return call.path.startswith(MESSAGES) or "anthropic-version" in call.headers
+
+
+def _by_provider(address: Address) -> tuple[Address, Address]:
+    """For OpenAI's API and for Anthropic's. With no base_url they are two hosts, for one key."""
+    if address.base_url or not address.api_key:
+        return address, address
+    key = address.api_key.get_secret_value()
+    own = ("${ANTHROPIC_API_KEY}", os.environ.get("ANTHROPIC_API_KEY", "").strip())
+    is_anthropics = key.startswith("sk-ant-") or key in own
+    return (Address(), address) if is_anthropics else (address, Address())
 
 
 def _access(address: Address) -> Access:

@@ -158,11 +158,13 @@ class Gateway:
     def _url(self) -> str:
         with self._lock:
             if self._server is None:
+                from pytest_memeval.models.access import bypassing
                 from pytest_memeval.models.gateway.server import Server
 
                 remember_secret(self.api_key)
                 self._server = Server(self.api_key, self._routed, self._turned_away)
                 self._closing.callback(self._server.close)
+                self._closing.enter_context(bypassing(f"{self._server.url}/v1", self.api_key))
         return self._server.url
 
     def _turned_away(self, why: str) -> None:
