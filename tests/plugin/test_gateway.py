@@ -120,6 +120,7 @@ def test_a_dry_run_estimates_from_earlier_bills(repo, upstream):
     refused = repo.tiny("memeval", "--memeval-max-cost=0.05")
     assert (refused.ret, len(upstream.requests)) == (4, 2)
     assert repo.tiny("memeval::tiny::dentist", "--memeval-max-cost=0").ret == 0
+    assert repo.tiny("memeval", "--collect-only", "--memeval-max-cost=0", ONLY).ret == 0
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,7 @@ def test_a_reader_is_replayed_with_no_key(repo, upstream, monkeypatch):
     repo.tiny("memeval", "-k", "locker")
     outcomes, calls = repo.outcomes(), len(upstream.requests)
     go_offline(monkeypatch)
-    result = repo.tiny("memeval::tiny::dentist", ONLY)
+    result = repo.tiny("memeval::tiny::dentist", ONLY, "--memeval-max-cost=0")
     assert repo.outcomes() == outcomes | {"tiny::dentist::dentist": "errored"}
     assert "The reader model 'm' has no recorded reply" in flat(result)
     assert len(upstream.requests) == calls

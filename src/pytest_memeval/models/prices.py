@@ -9,6 +9,7 @@ from typing import Any
 from pytest_memeval.errors import InputError
 from pytest_memeval.models.access import address_of, is_local
 from pytest_memeval.models.bill import dollars
+from pytest_memeval.models.usage import Tokens
 from pytest_memeval.settings.models import DEFAULT_MAX_COST, ModelSettings, Price
 
 
@@ -22,11 +23,7 @@ def cost_of(
 ) -> float | None:
     """US dollars for one call, or None if the model's price is unknown. See `Tokens`."""
     if price := overrides.get(model.model):
-        read = price.input if price.cached_input is None else price.cached_input
-        write = price.input if price.cache_write is None else price.cache_write
-        fresh = input_tokens - cached - cache_written
-        prompt = fresh * price.input + cached * read + cache_written * write
-        return (prompt + output_tokens * price.output) / 1e6
+        return cost_at(price, Tokens(input_tokens, output_tokens, cached, cache_written))
     from genai_prices import Usage, calc_price
 
     usage = Usage(
@@ -42,6 +39,14 @@ def cost_of(
         with suppress(LookupError):
             return float(calc_price(usage, model.model, **seller).total_price)
     return None
+
+
+def cost_at(price: Price, tokens: Tokens) -> float:
+    read = price.input if price.cached_input is None else price.cached_input
+    write = price.input if price.cache_write is None else price.cache_write
+    fresh = tokens.input - tokens.cached - tokens.cache_written
+    prompt = fresh * price.input + tokens.cached * read + tokens.cache_written * write
+    return (prompt + tokens.output * price.output) / 1e6
 
 
 def require_price(model: ModelSettings, overrides: Mapping[str, Price], limit: float) -> None:

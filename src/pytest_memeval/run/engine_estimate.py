@@ -99,7 +99,7 @@ def estimate_engines(plan: Plan, jobs: Sequence[Job], folder: Path) -> str | Non
     # Every run comes here, and most need not import this.
     from pytest_memeval.models.bill import Bill, dollars
 
-    if coming and coming + Bill(folder).spent() > settings.max_cost:
+    if settings.replay != "only" and coming and coming + Bill(folder).spent() > settings.max_cost:
         start = f"The run would pass its cost limit of {dollars(settings.max_cost)}."
         remedy = (
             "Raise it with --memeval-max-cost, or ask less, such as with --memeval-padding=facts."

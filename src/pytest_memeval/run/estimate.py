@@ -72,7 +72,7 @@ def check_rows(settings: Settings, rows: Sequence[Row], folder: Path, remedy: st
     spent = Bill(folder).spent()
     if spent:
         lines.append(f"This run has already spent {dollars(spent)}.")
-    if known and known + spent > settings.max_cost:
+    if known and known + spent > settings.max_cost and settings.replay != "only":
         raise InputError("\n".join(["The run would pass its cost limit.", *lines, remedy]))
     return "\n".join(lines)
 

@@ -191,6 +191,20 @@ def test_the_cost_limit_stops_the_run_but_not_a_replay(run, upstream):
     assert run(max_cost=0).say("One") == "One"
 
 
+def test_a_price_that_is_given_later_holds_for_what_is_recorded(run):
+    run(prices={}).say("Hi")
+    door = run("only")
+    door.say("Hi")
+    [line] = door.tab.bill().lines
+    assert (line.cost, line.spent) == (pytest.approx(0.12), 0)
+
+
+def test_a_stream_is_counted_though_the_engine_wants_no_usage(run):
+    door = run()
+    assert "usage" not in door.ask("Hi", stream=True, stream_options={"include_usage": False}).text
+    assert door.tab.bill().lines[0].tokens == 110
+
+
 def test_a_limit_that_cannot_be_held_is_refused(run, upstream):
     door = run(max_cost=5, prices={})
     door.ask("Hi")

@@ -130,9 +130,10 @@ class Forwarding:
 
     def _open(self, call: Call, access: Access) -> tuple[httpx.Response, bool]:
         """The response, and whether the usage in its stream is there only because we asked."""
-        silent = call.path == CHAT and call.body.get("stream") and "stream_options" not in call.body
-        if silent and self._takes_stream_options:
-            body = {**call.body, "stream_options": {"include_usage": True}}
+        options = call.body.get("stream_options") or {}
+        silent = isinstance(options, dict) and not options.get("include_usage")
+        if silent and call.path == CHAT and call.body.get("stream") and self._takes_stream_options:
+            body = {**call.body, "stream_options": {**options, "include_usage": True}}
             response = self._request(replace(call, body=body), access)
             if response.status_code not in (400, 422) or b"stream_options" not in response.read():
                 return response, True

@@ -138,7 +138,7 @@ class Gateway:
                 from pytest_memeval.models.gateway.relay import Relay
 
                 recordings = Recordings(self._settings.recordings(), self._run_id)
-                self._relays[replay] = Relay(self._settings, replay, recordings)
+                self._relays[replay] = Relay(self._settings, replay, recordings, self.models)
         return self._relays[replay].answer(call, upstream, tab)
 
     def close(self) -> None:

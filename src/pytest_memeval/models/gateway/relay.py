@@ -1,13 +1,14 @@
 """Answering a call: from a recording, or else from upstream, whose reply is then recorded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import astuple, replace
 from typing import Any
 
 from pytest_memeval.cases.bill import BillLine
 from pytest_memeval.errors import EngineError, InputError, StopRun
+from pytest_memeval.models.client import Models
 from pytest_memeval.models.gateway import streams, vectors
 from pytest_memeval.models.gateway.exchange import (
     BILLED,
@@ -28,6 +29,7 @@ from pytest_memeval.models.gateway.recordings import Recorded, Recordings
 from pytest_memeval.models.gateway.request import Request, digest, request_of, with_texts
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.models.gateway.volatile import renewal
+from pytest_memeval.models.prices import cost_at
 from pytest_memeval.models.usage import Tokens
 from pytest_memeval.redact import redact
 from pytest_memeval.settings.gateway import GatewaySettings, Replay
@@ -35,7 +37,14 @@ from pytest_memeval.text import one_line
 
 
 class Relay:
-    def __init__(self, settings: GatewaySettings, replay: Replay, recordings: Recordings) -> None:
+    def __init__(
+        self,
+        settings: GatewaySettings,
+        replay: Replay,
+        recordings: Recordings,
+        models: Callable[[], Models],
+    ) -> None:
+        self._models = models
         self._replay = replay
         self._recordings = recordings
         self._must_record = settings.folder is not None
@@ -86,7 +95,7 @@ class Relay:
                 if found is None:
                     yield from upstream.send(call, settle, fresh=self._is_fresh(tab))
                     return
-        _bill(tab, call, [_outcome(found)])
+        _bill(tab, call, [self._replayed(found, call)])
         tab.answered(request.conversation)
         change = renewal(found.values, found.time, request.values, request.time)
         if found.streamed:
@@ -107,7 +116,7 @@ class Relay:
         requests = [request_of(EMBEDDINGS, {**rest, "input": x}, tab, self._ignore) for x in texts]
         origin, turns = digest(upstream.origin(call), size=3), _turns(tab, 0, 0)
         found = [self._find(request, turns, origin, tab) for request in requests]
-        outcomes = {place: _outcome(one) for place, one in enumerate(found) if one}
+        outcomes = {place: self._replayed(one, call) for place, one in enumerate(found) if one}
         if missing := [place for place, one in enumerate(found) if one is None]:
             asked = [texts[place] for place in missing]
             settled: list[Outcome] = []
@@ -129,6 +138,13 @@ class Relay:
         _bill(tab, call, ordered)
         yield Head(200, {"Content-Type": JSON})
         yield vectors.reply_of(ordered, call.body.get("model"))
+
+    def _replayed(self, found: Recorded, call: Call) -> Outcome:
+        # The user may have given or corrected the price since.
+        price = self._models().settings.prices.get(str(call.body.get("model")))
+        tokens = Tokens(*found.tokens)
+        cost = cost_at(price, tokens) if price else found.cost
+        return Outcome(reply=found.reply, tokens=tokens, cost=cost, live=False)
 
     def _is_fresh(self, tab: Tab) -> bool:
         return self._replay == "off" or (tab.take > 0 and self._replay != "only")
@@ -184,10 +200,6 @@ def _turns(tab: Tab, run: int, number: int) -> list[str]:
     # A confirming play calls anew and overwrites, so no other case may rely on its replies.
     own = f"{run}.{number}.{digest(tab.case, tab.run, tab.take, size=4)}"
     return [own, *first_play] if tab.take else first_play
-
-
-def _outcome(found: Recorded) -> Outcome:
-    return Outcome(reply=found.reply, tokens=Tokens(*found.tokens), cost=found.cost, live=False)
 
 
 def _bill(tab: Tab, call: Call, parts: Sequence[Outcome]) -> None:
