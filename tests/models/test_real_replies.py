@@ -76,10 +76,28 @@ def as_first_version(text):
         f"analysis{DOUBT}assistantfinal{ANSWER}",
         f"<|START_THINKING|>{DOUBT}<|END_THINKING|><|START_RESPONSE|>{ANSWER}<|END_RESPONSE|>",
         f"Here is my thought process:\n{DOUBT}\nHere is my response:\n{ANSWER}",
+        f"Here's my thought process:\n{DOUBT}\nHere's my response:\n{ANSWER}",
+        f"{DOUBT}<\uff5cend▁of▁thinking\uff5c>{ANSWER}",
+        f"<longcat_think>{DOUBT}</longcat_think>{ANSWER}",
+        f"<|inner_prefix|>{DOUBT}<|inner_suffix|>{ANSWER}",
+        f"<|think|>{DOUBT}<|end|><|begin|>assistant<|content|>{ANSWER}",
+        f'<details type="reasoning" done="true">\n> {DOUBT}\n</details>\n{ANSWER}',
     ],
 )
 def test_reasoning_is_taken_out(text):
     assert without_reasoning(text) == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ('Maybe "Corvane 410"</think>"Zeltron 9"', '"Zeltron 9"'),
+        ("Maybe `Corvane 410`</think>`Zeltron 9`", "`Zeltron 9`"),
+        (f"{DOUBT} </think> {ANSWER}", ANSWER),
+    ],
+)
+def test_a_mark_may_only_look_like_a_mention(text, answer):
+    assert without_reasoning(text, "A memory that kept its </think>") == answer
 
 
 @pytest.mark.parametrize(

@@ -252,7 +252,7 @@ class Model:
         entry = self._cached(key)
         if isinstance(entry, dict):
             text = entry.get("text")
-            return text if isinstance(text, str) else ""
+            return without_reasoning(text, prompt) if isinstance(text, str) else ""
         # Version 1 is the bare text. It may hold reasoning, or answer a prompt that was cut.
         plain_http = address_of(self.settings).startswith("http://")
         if not isinstance(entry, str) or (plain_http and count_tokens(prompt) > _OLLAMA_CONTEXT):

@@ -3,17 +3,23 @@
 import json
 import re
 
-_NAMES = "(?:(?:seed|mm):)?(?:think|thinking|thought|reasoning)"
+_NAMES = "(?:seed:|mm:|longcat_)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
+# Fullwidth bars, as in DeepSeek's special tokens.
+_DEEPSEEK = "<\uff5c{}▁of▁thinking\uff5c>"
 _OPENING = (
-    rf"<{_NAMES}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
-    r"|<\|channel\|>(?:analysis|commentary)|<\|channel>thought|\AHere is my thought process:"
+    rf"<\|?{_NAMES}\|?>|{_DEEPSEEK.format('begin')}|<\|inner_prefix\|>|"
+    r"\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
+    r"|<\|channel\|>(?:analysis|commentary)|<\|channel>thought|\AHere(?: is|'s) my thought process:"
 )
 _CLOSING = (
-    rf"</{_NAMES}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>|<channel\|>"
+    rf"<\|?/{_NAMES}\|? ?>|{_DEEPSEEK.format('end')}|<\|inner_suffix\|>|"
+    r"\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>|<channel\|>"
     # gpt-oss, with its special tokens and without.
     r"|(?:<\|start\|>assistant)?<\|channel\|>final.{0,40}?<\|message\|>|assistantfinal"
-    r"|^Here is my response:|\[BEGIN FINAL RESPONSE\]"
+    r"|^Here(?: is|'s) my response:|\[BEGIN FINAL RESPONSE\]|<\|begin\|>assistant<\|content\|>"
 )
+# Open WebUI's. Its closing tag alone is ordinary HTML.
+_FOLDED = re.compile(r'\A\s*<details type="reasoning".*?(?:</details>|\Z)', re.DOTALL)
 _MARK = re.compile(f"(?P<opening>{_OPENING})|{_CLOSING}", re.IGNORECASE | re.MULTILINE)
 # What some models put around the part that follows their reasoning.
 _WRAPPER = re.compile(
@@ -28,6 +34,7 @@ def without_reasoning(text: str, prompt: str = "") -> str:
 
     Many chat templates open it in the prompt, so a closing mark alone ends all that is before it.
     """
+    text = _FOLDED.sub("", text)
     marks = [mark for mark in _MARK.finditer(text) if not _is_mention(mark, prompt)]
     if not marks or _is_json(text):
         return text.strip()
@@ -41,11 +48,13 @@ def without_reasoning(text: str, prompt: str = "") -> str:
 
 def _is_mention(mark: re.Match[str], prompt: str) -> bool:
     """A conversation may be about these marks. Then they are quoted, or words of a sentence."""
-    before = mark.string[max(0, mark.start() - 1) : mark.start()]
+    earlier, before = mark.string[max(0, mark.start() - 2) : mark.start()].rjust(2)
     after = mark.string[mark.end() : mark.end() + 1]
-    if before == after and before in ("`", '"', "'"):
-        return True
-    return before == " " and after in " .,;:" and mark[0] in prompt
+    if before == after and before in "`\"'":
+        # Otherwise one quotation ends the reasoning, and another begins the answer.
+        return earlier.isspace() or earlier in "([{*=:"
+    mid_sentence = before == " " and earlier not in " .!?"
+    return mid_sentence and after in " .,;:" and mark[0] in prompt
 
 
 def _is_json(text: str) -> bool:
