@@ -135,6 +135,9 @@ def _true_status(response: Any) -> None:
     if response.status_code != 200:
         return
     body = response.read()
+    # OpenRouter sends white space while it waits, and at times nothing more.
+    if body.isspace():
+        response.status_code = 502
     with suppress(ValueError, RecursionError):
         # Most replies need not be parsed twice.
         reply = json.loads(body) if b"error" in body or b"insufficient" in body else None
