@@ -101,7 +101,7 @@ def is_local(url: str) -> bool:
 
 @contextmanager
 def bypassing(url: str, key: str) -> Iterator[None]:
-    """A fixture may point this process's environment at a gateway, which is for the engine alone."""
+    """A fixture may point the environment at a gateway, which is for the engine alone."""
     _displaced.update({url: _variable("OPENAI_BASE_URL"), key: _variable("OPENAI_API_KEY")})
     try:
         yield
