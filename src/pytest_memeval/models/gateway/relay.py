@@ -140,10 +140,11 @@ class Relay:
         yield vectors.reply_of(ordered, call.body.get("model"))
 
     def _replayed(self, found: Recorded, call: Call) -> Outcome:
-        # The user may have given or corrected the price since.
-        price = self._models().settings.prices.get(str(call.body.get("model")))
-        tokens = Tokens(*found.tokens)
-        cost = cost_at(price, tokens) if price else found.cost
+        tokens, cost = Tokens(*found.tokens), found.cost
+        model = str(call.body.get("model"))
+        # The user may have given the price since.
+        if cost is None and (price := self._models().settings.prices.get(model)):
+            cost = cost_at(price, tokens)
         return Outcome(reply=found.reply, tokens=tokens, cost=cost, live=False)
 
     def _is_fresh(self, tab: Tab) -> bool:
