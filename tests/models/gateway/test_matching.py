@@ -13,7 +13,7 @@ from pytest_memeval import Event, Scope
 from pytest_memeval.errors import EngineError
 from pytest_memeval.models.gateway.tab import Tab
 from pytest_memeval.play.aliases import Aliases
-from tests.models.gateway.upstream import KEY
+from tests.models.gateway.upstream import KEY, Raw
 
 WRITTEN = [
     *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d", "%Y%m%d%H%M"),
@@ -208,3 +208,8 @@ def test_recordings_are_small_and_hold_no_secret(run, upstream, folder):
     text = b"".join(gzip.decompress(path.read_bytes()) for path in files).decode().lower()
     for secret in (KEY, door.gateway.api_key[8:], "hunter2", "authorization", "127.0.0.1"):
         assert secret not in text
+
+
+def test_a_vector_may_hold_the_digits_of_a_secret(run, upstream):
+    upstream.script = lambda _: Raw([b'{"data": [{"embedding": [0.0918273645]}]}'])
+    assert run(api_key="91827364").embed("Hi") == run("only").embed("Hi") == [[0.0918273645]]

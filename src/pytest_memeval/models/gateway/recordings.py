@@ -21,6 +21,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from pytest_memeval.models.gateway.exchange import EMBEDDINGS
 from pytest_memeval.models.gateway.request import Request, digest, with_texts
 from pytest_memeval.models.gateway.volatile import Value, stands_for
 from pytest_memeval.redact import redact_known
@@ -102,6 +103,9 @@ class Recordings:
         """Raises OSError. `fields` are those of `Recorded` that the request does not give."""
         prompt, pieces = self._shortened(request.readable())
         own = with_texts({"values": [list(v) for v in request.values], **fields}, redact_known)
+        if request.path == EMBEDDINGS:
+            # Among millions of digits, those of a password such as 12345678 turn up by chance.
+            own["reply"] = fields["reply"]
         whole = {"time": request.time.isoformat(), "prompt": prompt, "request": pieces, **own}
         _write(self._path(request, turn, origin), whole)
 
@@ -137,7 +141,7 @@ class Recordings:
 
     def _shortened(self, text: str) -> tuple[str | None, list[Any]]:
         """An engine sends the same pages of instructions with every call. They are kept once."""
-        if len(text) < _WORTH_SHARING or text.startswith("/embeddings"):
+        if len(text) < _WORTH_SHARING or text.startswith(EMBEDDINGS):
             return None, [text]
         pieces = _PIECE.split(text)
         name = self._prompt_for(pieces)
