@@ -75,6 +75,14 @@ def test_a_stream_is_passed_on_as_it_comes(run, upstream, http):
         assert [seen.set() or line for line in r.iter_lines()][2].count("True") == 1
 
 
+def test_a_call_that_ends_as_the_gateway_closes_writes_to_no_closed_pipe(run):
+    door = run()
+    door.say("Hi")
+    door.gateway.close()
+    # What waitress does after each call.
+    door.gateway._server._server.pull_trigger()
+
+
 def test_an_engine_that_tries_again_is_scored_and_replays_at_once(run, upstream):
     replies = [error(429), error(400), "Fine"]
     upstream.script = lambda _: replies.pop(0)

@@ -59,17 +59,25 @@ class Server:
         self._server.task_dispatcher.queue_logger = logging.Logger("quiet", logging.ERROR)
         self.url = f"http://127.0.0.1:{self._server.effective_port}"
         self._closing = False
+        self._waking = threading.Lock()
+        self._server.pull_trigger = self._wake
         self._thread = threading.Thread(target=self._loop, name="memeval-gateway", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
-        self._closing = True
-        with suppress(OSError):
-            self._server.pull_trigger()
+        with self._waking, suppress(OSError):
+            self._closing = True
+            self._server.trigger.pull_trigger()
         self._thread.join()
         # Without waiting for a call that hangs upstream.
         self._server.task_dispatcher.set_thread_count(0)
         wasyncore.close_all(self._sockets)
+
+    def _wake(self) -> None:
+        # A call may outlast the server. The pipe's number may by then be another file's.
+        with self._waking:
+            if not self._closing:
+                self._server.trigger.pull_trigger()
 
     def _loop(self) -> None:
         while not self._closing:
