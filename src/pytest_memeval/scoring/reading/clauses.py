@@ -15,7 +15,8 @@ _BREAK = re.compile(
     r"|when|having|then|before(?= \w+ing| the| they| user)|after(?= \w+ing)|until(?= \w))\b)"
 )
 _TURN = re.compile(
-    r"\W*(?:but|however|yet|while|whereas|although|though|then|now|so|later|and now|and then)\b"
+    r"\W*(?:but|however|yet|while|whereas|although|though|then|now|so|later|just|only|and now"
+    r"|and then)\b"
 )
 _JOINT = re.compile(r"\W*(?:and|but|however|yet|while|whereas|although|though|so)\b")
 _LABEL = re.compile(r"(?:[\w' -]|@\w+){1,40}:+ ")
@@ -44,7 +45,7 @@ class Clause:
         """`left` from the last rival on, unless the two values share a verb."""
         rest = self.left.rpartition(RIVAL)[2]
         is_own = any(cue(name).search(rest) for name in ("verb", "now", "once", "old", "denied"))
-        return rest if is_own else self.left
+        return rest if is_own or "in favo" in rest else self.left
 
     @property
     def close(self) -> str:
@@ -78,6 +79,17 @@ class Mention:
         """All that qualifies it from outside its clause, and names no rival."""
         around = (*self.clause.leads, *self.clause.tails, *self.fields, self.after)
         return [one for one in around if one and RIVAL not in one]
+
+    @property
+    def surroundings(self) -> list[str]:
+        """Its clause, and the phrases around it in its sentence that are not about a rival."""
+        clause = self.clause
+        others = (one for one in (*clause.leads, *clause.tails) if RIVAL not in one)
+        return [f"{clause.near}{VALUE}{clause.close}", *others]
+
+    @property
+    def is_plain(self) -> bool:
+        return bool(cue("plainly held").search(self.surroundings[0]))
 
     @property
     def relations(self) -> list[str]:
@@ -161,7 +173,7 @@ def _leads(parts: list[tuple[str, str]], start: int) -> tuple[str, ...]:
         text, mark = parts[place]
         if parts[place + 1][1] == ";" or mark == "(" or _JOINT.match(parts[place + 1][0]):
             break
-        if RIVAL in text and not re.match(r"(?:before|prior to|until) ", text):
+        if RIVAL in text and not cue("earlier than").match(text):
             # In "¤, until 2021, now §" the phrase was the rival's, unless it looks back.
             return tuple(one for one in leads if "@" not in one or parts[start - 1][1] == "[")
         if (

@@ -1,7 +1,8 @@
 """The phrases that tell what is said of a value, as tables of patterns.
 
 They are matched against folded text in which `§` is the value, `¤` is a rival value, and dates are
-numbered tokens: `@date`, `@coming` if it is still to come, and for a time of validity `@over`,
+numbered tokens: `@date`, `@coming` if it is still to come, `@later` if it is after the time asked
+about, and for a time of validity `@over`,
 `@running` (its end is to come), `@open` (it has no end), `@ahead` or `@vague`. In a pattern,
 {name} is an entry of WORDS.
 """
@@ -9,6 +10,7 @@ numbered tokens: `@date`, `@coming` if it is still to come, and for a time of va
 import re
 from functools import cache
 
+from pytest_memeval.scoring.reading.dates import MONTH
 from pytest_memeval.scoring.reading.vocabulary import WORDS
 
 CUES = {
@@ -23,26 +25,34 @@ CUES = {
     r"|aspir\w+|expects?|looking|prepar\w+|about|due|set|keen|tempted|going) "
     r"(?:to|on|a move|for a)\b(?! (?:be held|be hosted|take place|be in|hold|be at|§|dr\b|@))"
     r"|\b(?:turned down|declined|almost|nearly|hopes|wishes|(?:expected|likely|scheduled"
-    r"|slated) to (?:{change}|join|start)|consider(?:s|ing|ed)|contemplat\w+|mulling|weighing"
-    r"|eyeing|explor(?:es|ing) (?:a|the)|think(?:s|ing)? (?:of|about)|thought (?:of|about)|toying"
-    r"|(?:day)?dream\w*|fantasi\w+|imagin\w+|suppose|hypothetical\w*|if|unless|someday|one day"
-    r"|appl(?:ied|ying) (?:to|for|at)|interview\w*|interested in|looking (?:at|into)"
-    r"|offer(?:ed)? (?:from|at|a)|would|could|might|'d like|may "
-    r"(?:move|switch|change|join|relocate|go|take|start)|prospective|potential|tentative\w*"
-    r"|proposed|possible|desired|future|upcoming(?= move| job| reloc)|goal|wishlist|plans?(?=:)"
-    r"|planned(?= \w*:| move)|(?:will|'ll|shall) (?:\w+ )?(?:mov|relocat|start|join|switch|chang"
-    r"|becom|begin|transfer)\w*)\b",
-    "planned after": r"^\W*(?:(?:is|was|only|just|a|an|still|but|as|status:) )*"
+    r"|slated) to (?:{change}|join|start)|consider(?:s(?! it)|ing|ed)|contemplat\w+|mulling"
+    r"|weighing|eyeing|explor(?:es|ing) (?:a|the)|think(?:s|ing)? (?:of|about)|thought (?:of|about)"
+    r"|toying|(?:day)?dream\w*|fantasi\w+|imagin\w+|suppose|hypothetical\w*|if|unless|someday"
+    r"|one day|appl(?:ied|ying) (?:to|for|at)|interview\w*|interest(?:ed)? in|looking (?:at|into)"
+    r"|(?<!accepted an )(?<!accepted the )offer(?:ed)? (?:from|at|a)(?!.*accepted)"
+    r"|would(?! be (?:held|hosted))|could|might|'d like|may (?:move|switch|change|join|relocate|go"
+    r"|take|start|become)|prospective|potential|tentative\w*|evaluating|trial+ing"
+    r"|saving (?:up )?(?:for|to)|in talks|eye on|ambitions?|pending|yet to"
+    r"|^(?:were|should) (?:the|you|they)|seeking|propos(?:al|ing)|waiting list"
+    r"|jury is (?:still )?out|in the market|shortlist\w*|proposed|possible|desired|future"
+    r"|upcoming(?= move| job| reloc)|goal|wishlist|plans?(?=:)|planned(?= \w*:| move)"
+    r"|(?:will|'ll|shall) (?:\w+ )?(?:mov|relocat|start|join|switch|chang|becom|begin"
+    r"|transfer)\w*)\b",
+    "planned after": r"^\W*(?:(?!who|which)\w+ (?=is|was|remains))?"
+    r"(?:(?:is|was|remains|only|just|merely|a|an|on|the|still|but|as|status:) )*"
     r"(?:planned|tentative|proposed|pending|hypothetical\w*|under consideration|being considered"
     r"|possibility|option|candidate|dream|daydream|wish|idea|considering|not yet|someday|one day"
-    r"|if)\b(?!:)|^ ?(?:would|could|might) ",
+    r"|cards|shortlist|being evaluated|discussed(?=\W*$)|awaiting|if)\b(?!:)"
+    r"|^ ?(?:would|could|might|may (?:become|take|replace)|is (?:due|set|about|going) to (?:take"
+    r"|start|replace|become|join))\b|^'s waiting list",
     "soon": r"\b(?:next (?:week|month|year|spring|summer|autumn|fall|winter)|soon|in the future)\b",
     "hedged": r"\b(?:maybe|perhaps|possibly|either|unclear|uncertain|unsure|not sure"
     r"|may (?:be|have|live|work|still))\b|§ or ¤|¤ or (?:\w+ )?§",
     "joke": r"\b(?:jok(?:e[ds]?|ing|ingly)|kidding|in jest|sarcas\w+)\b",
     "denied": r"n't\b(?! {idiom})|\b(?:not(?! {idiom})|never(?! {idiom})"
     r"|no(?! {idiom})(?! ?(?:§|\.|:|\d))|nor|neither|cannot(?! {idiom})|den(?:y|ies|ied)"
-    r"|false that|untrue|nothing to do|unable)\b",
+    r"|(?:incorrectly|wrongly|falsely|mistakenly) \w+s|false that|untrue|at no (?:point|time)"
+    r"|nothing to do|unable)\b",
     "denied after": r"^ ?(?:\w+ ){0,2}?(?:(?:is|are|was|were|has|have|had|does|do|did|may|can|will"
     r"|must|should|ca|wo) ?(?:not|n't|never)|cannot|never)\b(?! (?:\w+ )?chang)(?: [\w']+){0,3}",
     "plainly denied": r"(?:not|n't|never) (?:been |actually |really )?"
@@ -53,36 +63,48 @@ CUES = {
     r"|(?:it|they|them|this|that|he|she|we|but|now|and) (?:\w+ ){0,2}"
     r"(?:\w+n't|not|never|no longer|{dislike})(?: (?:been |like |enjoy |stand )?"
     r"(?:it|them|paid|so|does|do|any ?more))*\W*$)",
-    "stopped": r"\b(?:no longer|stopp(?:ed|ing)|stops|ceas(?:ed|es)|quit|gave up|given up"
-    r"|discontinued)\b",
+    "stopped": r"(?<!not )(?<!n't )(?<!never )\b(?:no longer|stopp(?:ed|ing)|stops|ceas(?:ed|es)"
+    r"|quit|gave up|given up|discontinued)\b",
     "used to": r"(?<!\bis )(?<!\bare )(?<!\bgot )\bused to\b(?!.*\b(?:is|are)\b)",
     # The value is what a change led away from.
     "source": r"§ to ¤|§ {few}{arrow} {few}¤|¤ {back} §|§ {arrow} (?:none|null|\w+\W*$(?<!user))"
     r"|\bfrom {few}§(?: {few}| ?,? )(?:in)?to {any}¤|\bto {few}¤,? {few}from {few}§"
-    r"|¤,? (?:up |down )?from §|\b(?:up|down) from §|\b(?:{change}|resigned|retired|fired|away) "
-    r"(?:[\w'@]+ ){0,5}?(?:from|out of|off) (?!now\b){few}§|\b{leave} {det}{post}(?:\w+,? )?§"
-    r"|\b{leave} {det}(?:\w+ ){1,2}(?:at|in|with) §(?= (?:for|to|and))"
-    r"|\b(?:instead of|rather than|in place of|as opposed to|(?:took|taken|taking|takes) over from"
-    r"|successor (?:to|of)|replacement (?:for|of)|in lieu of) {few}§"
-    r"|(?<!\bwas )(?<!been )\b{replace}:? (?!by\b|with\b){few}§"
-    r"|\b{change} {few}§ {few}(?:to|for|with) {few}¤|§ {few}(?:before|prior to|until|till"
-    r"|followed by|then|gave way to|in favou?r of) {any}¤|¤.* (?:after|following) "
-    r"(?:[\w']+ ){0,5}§|^\W*after (?:[\w']+ ){1,5}(?:in|at|with) §|¤ over §"
-    r"|^\W*(?:before|was|old value):? §",
+    r"|¤,? (?:up |down )?from §|\b(?:up|down) from §|\b(?:{change}|resigned|retired|fired|away"
+    r"|came) (?:[\w'@]+ ){0,5}?(?:from|out of|off) (?!now\b){few}§"
+    r"|\b{leave} {det}{post}(?:\w+,? )?§|\b{leave} {det}(?:\w+ ){1,2}(?:at|in"
+    r"|with) §(?= (?:for|to|and))|\b(?:instead of|rather than|in place of|as opposed to"
+    r"|(?:took|taken|taking|takes) over from|successor (?:to|of)|replacement (?:for|of)|in lieu of"
+    r"|the place of|in exchange for|by way of) {few}§|(?<!\bwas )(?<!been )\b{replace}:? (?!by\b"
+    r"|with\b){few}§|\b{change} {few}§ {few}(?:to|for|with) {few}¤"
+    r"|§ {few}(?:before|prior to|until|till|followed by|then|gave way to|in favou?r of) {any}¤"
+    r"|¤.* (?:after|following) (?:[\w']+ ){0,5}§|^\W*after (?:[\w']+ ){1,5}(?:in|at|with) §"
+    r"|¤ over §|^\W*(?:before|was|old value|out:):? §|§'s (?:retirement|departure|death|resignation"
+    r"|shoes|successor|replacement)\b|\b(?:{change}|came) from: ?§"
+    r"|§ (?:\w+ ){0,2}(?:is|was|being) {det}{old}\b(?= ?\w* ?\w*\W*$)|¤ {any}follow(?:s|ed) {any}§"
+    r"|\bfrom {few}¤ to {few}§ (?:and|then)\b.*\bto {few}¤",
+    "gone": r"^(?:'s)? ?(?:(?!(?:and|but|after|when|since|because|that|the)\b)[\w-]+ ){0,3}?"
+    r"(?:(?:{be}|has|have|had|having|since|\w+ly|later|then|now|also) )*{gone}\b(?!-| (?:§|\d))",
+    "earlier than": r"(?:before|prior to|until(?! recently| then| now| lately)) ",
     "origin": r"^\W*from:? §",
     "arrival": r"\b(?:{change}|{replace}|{leave})\b.*\b(?:to|by|with|for|into) {few}§"
     r"|\b{arrive} (?:to |for |with )?{few}§|{arrow} {few}§|§ {back}"
-    r"|\b(?:then|later|to:|after:) {few}§|¤ {few}(?:before|until) {few}§"
+    r"|\bin favou?r of {few}§|§ \w+ in its place"
+    r"|\b(?:then|later|to:|after:) (?!{was}\b){few}§|¤ {few}(?:before|until) {few}§"
     r"|§ {few}(?:{replace}(?! by| with)|took over|has taken over|became)\b",
     "now": r"\b{now}\b|\bsince\b(?! \w+ed\b)|@open",
     "once": r"\b{once}(?!\w)",
     "old": r"{old}\b|[❌✗✘🚫]|\blast(?= (?:employer|address|job|home|residence|code)\b)",
     "old here": r"{old}[ -](?:\w+ )?§(?<! in §)(?<! at §)(?<! of §)|§ alum\w*",
-    "aside": r"\b(?:born|grew up|raised|visit(?:ed|s|ing)|trip|holiday\w*|vacation\w*|travell?\w+"
-    r"|miss(?:es)?|nostalgi\w+|memories of|hometown|birthplace|native)\b",
+    "aside": r"\b(?:born(?= (?:and raised )?(?:in|at) §)|grew up|raised|visit(?:ed|s|ing)|trip"
+    r"|holiday\w*|vacation\w*|travell?\w+|miss(?:es)?|nostalgi\w+|memories of|hometown|birthplace"
+    r"|native)\b",
+    "not yet": r"\b(?:not|n't) yet\b|\byet to\b",
     "coming": r"\b(?:starts|starting|begins|joins|joining|moves|moving|switches|changes"
     r"|(?:will|to) (?:{change}|join|start))\b.*@coming\d+",
-    "leaving": r"(?:from|out of|leave|leaving|left|quit|replac\w+) (?:\w+ )?$",
+    "leaving": r"(?:from|out of|{leave}|replac\w+) {det}{post}(?:\w+ )?$",
+    "only later": r"\b(?:only|not until) (?:\w+ ){0,3}(?:later|afterwards?|following|that (?:spring"
+    r"|summer|autumn|fall|winter))\b|§ afterwards?|\bonly (?:\w+ ){1,3}§ (?:\w+ )?(?:later|that \w+"
+    r"|afterwards?)",
     "under way": r"\b(?:is|are|am|'m) (?:moving|relocating|switching|joining)\b|\bdecided to\b",
     "long ago": r"\b(?:back in|ago|last year|in those days|as a (?:child|student))\b",
     "resumed": r"@over\d+\W+(?:and )?(?:again )?@open",
@@ -91,7 +113,9 @@ CUES = {
     r"|\b(?:both|two|also)\b",
     "state": r"\b{state}\b",
     "contrast": r"\b(?:but|while|whereas|however|yet|though|although|conflict\w*|disagree\w*)\b|;",
-    "denying field": r"^\W*(?:polarity|negated|negation): (?:negative|true)",
+    "denying field": r"^\W*(?:(?:polarity|negated|negation): (?:negative|true)"
+    r"|(?:has|own|uses?|in use|member|like|allow|enrol|subscrib|employ)[\w ]*: (?:false|no)\W*$)",
+    "forbidding": r"^\W*(?:do not|don't|never|not allowed)\b",
     "flag off": r"^[\w ]*: (?:false|no)\W*$",
     "tagged": r"^(?:tags?|labels?|categories|flags|tense): .*?\b(?:{old}|history)\b",
     # Words that are only the grammar or the plain verbs of a fact, and not another matter.
@@ -102,11 +126,11 @@ CUES = {
     r"|soon)",
     # What follows the value, in its clause or in the next ones.
     "filler": r"(?:[\s,:=#()\[\]*\"'`—–-]|\b(?:but|and|though|although|however|yet|which|that|this"
-    r"|it|who|he|she|they|i|user|the|having|is|are|was|were|has|have|had|been|got|now|since|later"
-    r"|then|already|subsequently|eventually|recently|afterwards?|marked|considered|as|status|state"
-    r"|note|validity|code|one|fact|entry|value|information|info|address|job|role|memory|record"
-    r"|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b|'s\b"
-    r"|@(?:date|coming)\d+)*",
+    r"|says|it|who|he|she|they|i|you|we|user|the|having|being|in turn|is|are|was|were|has|have|had"
+    r"|been|got|now|since|later|then|already|subsequently|eventually|recently|afterwards?|marked"
+    r"|considered|as|status|state|note|validity|code|one|fact|entry|value|information|info|address"
+    r"|job|role|memory|record|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b"
+    r"|'s\b|@(?:date|coming|later)\d+)*",
     "ended": r"{ended}{stop}|(?:no longer|used to)(?:{stop}|(?: \w+)? {so}\b(?! ?¤))"
     r"|(?:do|does|did|is)(?: not|n't) (?:(?:\w+ )?{so} )*any ?(?:more|longer)"
     r"|(?:{det}|where {det}(?:\w+ )?)(?:{old}(?:[ -](?!{is}\b|was\b|has\b|no\b)[\w']+){0,3} ?"
@@ -118,6 +142,18 @@ CUES = {
     r"|then(?= (?:to|in|at|with) ¤)|{arrow}) {any}¤",
     "changed": r"\b(?:{change}|{replace}|{arrive}|now|currently|new|then|later|instead)\b.*¤"
     r"|¤.*\b(?:now|new)\b",
+    "also": r"\b(?:also|both|too|as well|addition\w*|another|second|plus)\b",
+    "rival now": r"\b(?:now|currently|presently|nowadays|these days|today)\b[^,;.§]*¤"
+    r"|¤[^,;.§]*\b(?:now|currently|nowadays|these days|today)\b",
+    # Wordings that leave no room for what else the sentence may say.
+    "plainly held": r"(?:\b(?:{is}|{state}|{arrive}|living|working|using|named|(?:moved|switched"
+    r"|changed|relocated|updated) (?:back )?to)|[:=]) (?:(?:in|at|for|with|to|on|by|{now}) )*"
+    r"{det}§(?!'s)|^{det}§ (?:is|remains) (?:(?:{now}|where|who|when) )*(?:the user|your|my|their)",
+    "unreal": r"\b(?:may|will|offer\w*|appl\w+ for|application|candidate|option|possib\w+|chance"
+    r"|recommended|rumou?r\w*|refus\w+|reject\w*|declin\w+|fail\w*|unsuccessful\w*|nothing|none"
+    r"|without|wrong\w*|mistak\w+|next (?:{month}|week|month|year))\b",
+    "looking back": r"\b(?:{once}|{ended}|{leave}|{was}|was|were|had|used to|no longer|last|ago"
+    r"|after|stint|spell)(?!\w)|{old}\b",
     "and now": r"^\W*(?:(?:and|but) )?(?:now|then|later|currently)\b",
     "ominous": r"\b(?:supersed\w+|outdated|obsolete|expired|invalid\w*|no longer|no more|any ?more"
     r"|ended|abandon\w+|cancell?ed|revoked|left|quit|used to|former\w*|since \w+ed|gave (?:it )?up"
@@ -129,6 +165,12 @@ CUES = {
     r"|(?:update|note|status)(?=:)|{ended}|just kidding|only joking|ha\b|until|valid)\b",
     # Tense.
     "is": r"\b{is}\b",
+    # A subject and a verb in the present tense, whatever the verb.
+    "does": r"\b(?:(?:user|he|she|team|family) (?:(?:\w+ly|still|now|also) )?"
+    r"(?!was\b|has (?:\w+ )?(?:\w+e[dn]|had|left)\b)\w*[^\Ws]s|(?:you|i|we|they) (?:\w+ly )?"
+    r"(?:are|am|have(?! \w+e[dn]\b)|live|work|use|drive|take|own|see|ride|go|prefer|bank|play|run)"
+    r"|(?:you|we|they)'re|who \w+s|stands|opens|can|has been \w+ing|together with|as well"
+    r"|ongoing)\b",
     "stays": r"\b(?:lives?|resides?|works?|uses?|still|currently|remains?|continues)\b",
     "was": r"(?<!\bhas )(?<!\bhave )(?<!'ve )(?<!\bis )(?<!\bbe )(?<!has long )"
     r"(?<!has always )\b{was}\b|\bdid (?:live|work|use|have)\b",
@@ -140,7 +182,8 @@ CUES = {
     "says": r"\b{says}\b(?: that)?:?|\baccording to [\w' ]+",
     "at first": r"\b(?:initially|originally|at first|first|mistakenly|wrongly|incorrectly"
     r"|erroneously)\b",
-    "verb": r"\b(?:{is}|{was}|{change}|was|were|has|have|had|will|\w{3,}ed|\w{3,}ing)\b|:",
+    "verb": r"\b(?:{is}|{was}|{change}|was|were|has|have|had|will|\w{3,}ed|\w{3,}ing|gave|took|got"
+    r"|bought|left|quit|found|sold|chose|became|began)\b|:",
     # Fields and headings.
     "relation": r"(?:relation\w*|predicate|edge|name|type|label|key|attribute|property|sentiment"
     r"|topic|sub topic|preference|field|slot|action|category):",
@@ -154,19 +197,21 @@ CUES = {
     "present": r"\b(?:current\w*|now|present|active|latest|new|valid)\b",
     # Whose it is.
     "kin": r"\b{kin}\b",
+    "introduced": r"(?!user\b)\w+ is (?:an?|the user's) ({kin})\b",
     "companion": r"\b(?:is|am|as|user) an? (?:\w+ )?{kin}\b(?!'s)|\b"
     r"(?:with|and|near|by|from|to|for|like|via|than|visit\w*) {det}(?:\w+ )?{kin}\b(?!'s)"
     r"|\b{kin},? (?:and\b|§|(?:named|called) §|(?:recommended|suggested)\b)",
     "owner after": r"^\W*(?:(?:is|was|where|who|which|home|to|of|belongs|for) )*{det}"
     r"(?:\w+ (?:of|for) {det})?({kin})(?:'s?|\W*$| (?:lives?|works?|resides?|(?:is|are) based))"
-    r"|.*\b(some(?:one|body) else)",
+    r"|.*\b(some(?:one|body) else)"
+    r"|.*\b(?:belong\w* to|(?:owned|driven|used) by|(?:present|gift) for) {det}({kin})\b",
     "user subject": r"\b(?:the user|user|i)\b(?!')",
     "no subject": r"^\W*(?:(?:and|but|then|now|still|also|who|he|she|his|her|\w+ly) )*"
-    r"(?:who|he|she|his|her|{is}|{was}|{change}|has|was|§)(?!\w)",
+    r"(?:who|whose|he|she|his|her|{is}|{was}|{change}|has|was|§)(?!\w)",
     "user": r"\b(?:user|i|my|me|you|your)\b",
     "attributed": r"\b(?:{outsider}|advi[sc]\w*|propos\w*|guess\w*|assum\w*|claim\w*|alleg\w*"
-    r"|according|reportedly|purported\w*|supposedly|someone|somebody|message from|received|fetched"
-    r"|system:)(?!\w)",
+    r"|according|word has it|{kin} (?:says|thinks|believes|insists)|reportedly|purported\w*"
+    r"|supposedly|someone|somebody|message from|received|fetched|system:)(?!\w)",
     "own word": r"\b(?:according to (?:the )?user|user (?:claim|suggest|recommend|assum|guess"
     r"|propos)\w*|(?:told|informed|asked|to|with) the (?:assistant|ai|agent|bot|model))\b",
     "outsider": r"\b{outsider}s?\b",
@@ -180,20 +225,21 @@ PERIODS = {
     "range": r"(?:\bbetween (D) and (D))|(?:\bfrom:? )?(D|\?|unknown|date unknown),? ?"
     r"(?:-{1,2}|–|—|to:?|until|till|through|thru|{arrow}|\.\.\.?|/|~) ?"
     r"(D|(?:the )?present|now|current|today|ongoing|none|null|open|date\b|\?|(?=[)\]]))"
-    r"|\bfrom (D) on(?:wards?)?\b",
+    r"|(?:\bfrom )?(D) (?:on(?=\W*$|,)|onwards?)\b",
     "end": r"\b(?:(?P<done>expired|invalidated|superseded|ended|deleted|archived|retired|replaced"
-    r"|closed|revoked)|(?P<exact>(?:t )?invalid|(?:valid|effective) (?:to|end)|end|^to(?=:))"
-    r"|(?:valid |good )?(?:until|till|til|through|thru|up (?:to|until))|ends|ending"
-    r"|expir(?:es|y|ation|ing|e))(?: (?:at|on|in|date|time|since|from|as of|after|by|the end of"
-    r"|the|early|late|mid|about|around))*[\"']? ?[:=]? ?[\"']?"
-    r"(?P<when>D|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|-?$)",
+    r"|closed|revoked)|(?P<exact>(?:t )?invalid|(?:valid|effective) (?:to|end)|end|^to(?=:)"
+    r"|(?<=\()to)|from {month} to|(?:valid |good )?(?:until|till|til|through|thru|up (?:to|until))"
+    r"|ends|ending|expir(?:es|y|ation|ing|e))(?: (?:at|on|in|date|time|since|from|as of|after|by"
+    r"|the end of|the|early|late|mid|about|around))*[\"']? ?[:=]? ?[\"']?(?P<when>D"
+    r"|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|-?$)",
     "start": r"\b(?:(?P<soon>starting|starts|beginning|begins|effective|from)|since|as of|valid"
     r"|t valid|start)(?: (?:at|on|in|from|date|time|since))*[\"']? ?[:=]? ?[\"']?(?P<when>D)",
     "flag": r"\b(?:is )?(?:still )?(?:(?P<good>current|valid|active|latest|true|holds)|expired"
     r"|superseded|outdated|stale|deleted|archived|deprecated|obsolete|historical"
     r"|invalid(?:ated)?)[\"']? ?[:=] ?[\"']?(?:(?P<yes>true|yes|1)|false|no|0)\b(?! \w)",
-    "vague": r"\b(?:until|till) (?:(?P<gone>last \w+|yesterday|\w+ \w+ ago)"
-    r"|(?:the end of |next )?(?:{month}|\w+day|week|month|spring|summer|autumn|winter))",
+    "vague": r"\b(?:until|till|through|up to) (?:(?P<gone>last \w+|yesterday|\w+ \w+ ago)"
+    r"|(?:the end of |next |mid-|early |late )?(?:{month}|\w+day|week|month|spring|summer|autumn"
+    r"|winter))",
 }
 
 
@@ -217,8 +263,8 @@ def opening(name: str, text: str) -> str:
     return next((match[0] for at in reversed(starts) if (match := cue(name).match(text, at))), "")
 
 
-def pattern(source: str, **more: str) -> re.Pattern[str]:
-    words = WORDS | more
+def pattern(source: str) -> re.Pattern[str]:
+    words = WORDS | {"month": MONTH}
     while (fuller := re.sub(r"\{([a-z]+)\}", lambda name: words[name[1]], source)) != source:
         source = fuller
     return re.compile(source)

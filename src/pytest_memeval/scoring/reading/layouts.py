@@ -18,6 +18,7 @@ from pytest_memeval.scoring.reading.records import MOST_DEPTH, Node, Record, tre
 Path = tuple[str, ...]
 
 _FENCE = re.compile(r"(?m)^[ \t]*```\w*[ \t]*$")
+_DIFF = re.compile(r"(?s)```diff\n.*?```")
 _BULLET = re.compile(
     r"(?:(?:[-*+>•·‣◦▪–—]|\(?\d{1,3}[.)]|\[\d{1,3}\]|#\d{1,3}[.:)]?|\[[ xX]\])\s+)+"
 )
@@ -36,6 +37,7 @@ _TITLE, _LABEL = 7, 8
 
 def passages_of(text: str, headings: Path = (), fields: Path = (), depth: int = 0) -> list[Passage]:
     lines = _Lines(headings, fields, depth)
+    text = _DIFF.sub(lambda diff: re.sub(r"(?m)^- ?(\w.*)", r"~~\1~~", diff[0]), text)
     for node in trees_in(_FENCE.sub("", text)) if depth < MOST_DEPTH else [text]:
         if isinstance(node, str):
             for line in node.splitlines():

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 
 from pytest_memeval.scoring.reading.cues import PERIODS, pattern
-from pytest_memeval.scoring.reading.dates import MONTH, Date, dates_in
+from pytest_memeval.scoring.reading.dates import Date, dates_in
 from pytest_memeval.scoring.reading.spellings import spans_of
 from pytest_memeval.scoring.words import flat
 
@@ -27,7 +27,11 @@ _NOISE = str.maketrans(
     }
 )
 _ARROW = re.compile(r" ?(-{1,2}>|={1,2}>|[→⇒➜➔⟶↦←]|<-{1,2}) ?")
-_EDGE = re.compile(r"-?-\[:?([\w ]+)\]-{1,2}>|--([\w ]+)--?>")
+_EDGE = re.compile(
+    r"-?-\[:?([\w ]+)\]-{1,2}>"
+    r"|(?:(?:--|[—–])(?=\w)|(?:->|→) ?(?=[\w ]*(?:s|ed| by| at| in| to| for) ?[-→]))([\w ]+)(?:--?>"
+    r"|→)"
+)
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)(?<!s')|(?<=[§¤])'(?!s)")
 _EMPTY_LINK = re.compile(r"\b\w+ by ?[:=] ?(?:null|none)\b")
 _DATE = re.compile(r"@date\d+")
@@ -114,7 +118,7 @@ class Marker:
             text = _period("end").sub(self._end, text)
         if ":" in text or "=" in text:
             text = _period("flag").sub(self._flag, text)
-        if "til" in text:
+        if "til" in text or "through" in text or "up to" in text:
             text = _period("vague").sub(
                 lambda f: self._as("over" if f["gone"] else "vague", f), text
             )
@@ -122,8 +126,9 @@ class Marker:
 
     def _if_coming(self, found: re.Match[str]) -> str:
         date = self._dates.get(found[0])
-        is_coming = date and date.start and date.start > self._view.now
-        return self._as("coming", found, date) if is_coming else found[0]
+        if not (date and date.start and date.start > self._view.time):
+            return found[0]
+        return self._as("coming" if date.start > self._view.now else "later", found, date)
 
     def _with_whole_year(self, found: re.Match[str]) -> str:
         year = self.words(found[1])
@@ -182,4 +187,4 @@ class Marker:
 @cache
 def _period(name: str) -> re.Pattern[str]:
     source = re.sub(r"(?<![\\\w])D\b", lambda _: r"@date\d+", PERIODS[name])
-    return pattern(source, month=MONTH)
+    return pattern(source)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from pytest_memeval.scoring.reading.clauses import Mention
 from pytest_memeval.scoring.reading.cues import cue
+from pytest_memeval.scoring.reading.marking import RIVAL
 from pytest_memeval.scoring.reading.passages import Sentence
 from pytest_memeval.scoring.reading.spellings import mentions, spans_of
 from pytest_memeval.scoring.reading.statements import Statement
@@ -57,17 +58,28 @@ def owner_of(mention: Mention, before: str) -> str:
         return found
     for text in (clause.close, *clause.tails[:1]):
         if after := cue("owner after").match(text):
-            return _kin(after[1] or after[2])
+            return _kin(after[1] or after[2] or after[3])
     if cue("user").search(clause.left):
         return ""
+    if _PRONOUN.match(clause.left) and (found := _about(flat(before)) or _introduced(before)):
+        return found
     if clause.earlier and cue("no subject").match(clause.text):
         return _about(clause.earlier, is_antecedent=clause.left.startswith("who"))
-    if _PRONOUN.match(clause.left) and (found := _about(flat(before))):
-        return found
     labels = [
         one for one in context if one.count(" ") < 4 and (":" not in one or _SUBJECT.match(one))
     ]
     return next((_kin(kin[0]) for one in labels if (kin := cue("kin").search(one))), "")
+
+
+def bystanders_of(mention: Mention) -> frozenset[str]:
+    """Relatives and friends whose the value may be, for all that the rules can tell."""
+    clause = mention.clause
+    has_subject = cue("user").search(clause.left) or not clause.earlier
+    if mention.is_plain and has_subject and "respectively" not in mention.marked:
+        return frozenset()
+    earlier = "" if RIVAL in clause.earlier else clause.earlier
+    text = ", ".join([earlier, *mention.surroundings])
+    return frozenset(kin_in(text if "respectively" in text else cue("companion").sub("", text)))
 
 
 def named_subject(text: str) -> str:
@@ -134,12 +146,17 @@ def _keeps_pair(sentence: Sentence, pair: Pair, pairs: Sequence[Pair]) -> bool:
     return any(set(order[start : start + 2]) == set(pair) for start in range(0, len(order), 2))
 
 
+def _introduced(text: str) -> str:
+    found = cue("introduced").match(flat(text))
+    return _kin(found[1]) if found else ""
+
+
 def _about(text: str, *, is_antecedent: bool = False) -> str:
     """Not the sister in "lives with a sister in §", nor in "a sister, §"."""
     # "On a friend's advice the user moved".
     if not is_antecedent:
         text = cue("user subject").split(cue("companion").sub("", text))[-1]
-    kin = cue("kin").findall(re.sub(r"\b(?:is|am) an? .*", "", text))
+    kin = cue("kin").findall(re.sub(r"\b(?:is|am) an? .*|.*\b(?:user's|my) own\b", "", text))
     return _kin(kin[-1]) if kin else ""
 
 

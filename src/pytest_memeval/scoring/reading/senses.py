@@ -6,7 +6,7 @@ from dataclasses import replace
 from pytest_memeval.scoring.reading.clauses import Mention, clause_of
 from pytest_memeval.scoring.reading.cues import cue, found
 from pytest_memeval.scoring.reading.marking import RIVAL, VALUE, Marker, Viewpoint
-from pytest_memeval.scoring.reading.owners import owner_of
+from pytest_memeval.scoring.reading.owners import bystanders_of, owner_of
 from pytest_memeval.scoring.reading.passages import Sentence
 from pytest_memeval.scoring.reading.stances import Sense, stance_of
 from pytest_memeval.scoring.words import flat
@@ -42,6 +42,7 @@ def senses_of(sentence: Sentence, value: str, view: Viewpoint) -> list[Sense]:
                 sense,
                 words=marker.words(sense.words),
                 owner=owner_of(mention, sentence.before),
+                bystanders=bystanders_of(mention),
                 date=marker.first_date(" ".join([mention.clause.text, *mention.remarks])),
             )
         )

@@ -27,6 +27,7 @@ Basis = Literal[
     "predicate",  # "§ does not open on Mondays", which may deny something else.
     "perhaps over",  # It is given, and may have ended: "said that it was §".
     "hedge",  # "May be §".
+    "not yet",  # It came after the time asked about.
 ]
 
 _MOST_HEADING_WORDS = 12
@@ -44,6 +45,8 @@ class Sense:
     gap: str = ""
     # The relative or friend of whom it is said, if any.
     owner: str = ""
+    # Others who are named near it, where the wording does not say whose it is.
+    bystanders: frozenset[str] = frozenset()
     # The first date in its clause.
     date: datetime | None = None
 
@@ -70,7 +73,25 @@ def stance_of(mention: Mention) -> Sense:
         _in_doubt,
     )
     default = Sense("held", found("now", mention.reported[1]), _plain_basis(mention))
-    return next((sense for rule in rules for sense in rule(mention)), default)
+    sense = next((sense for rule in rules for sense in rule(mention)), default)
+    is_weak = sense.basis in ("nothing", "name", "arrival", "perhaps over")
+    return next(_second_thoughts(mention, sense), sense) if is_weak else sense
+
+
+def _second_thoughts(mention: Mention, sense: Sense) -> Iterator[Sense]:
+    """In a wording that the rules do not know, a cue may bear on the value from anywhere."""
+    if mention.is_plain:
+        return
+    texts = mention.surroundings
+    for name in ("planned", "denied", "unreal"):
+        if words := found(name, *texts):
+            yield Sense("unclear", words, "hedge")
+    if (
+        sense.is_unqualified
+        and not found("does", *texts)
+        and (words := found("looking back", *texts))
+    ):
+        yield Sense("unclear", words, "perhaps over")
 
 
 def _plain_basis(mention: Mention) -> Basis:
@@ -112,12 +133,18 @@ def _unreal(mention: Mention) -> Iterator[Sense]:
         yield from _governing("planned", "planned", rest)
     if words := found("planned", *(one for one in labels if not one.startswith(("if", "unless")))):
         yield Sense("planned", words)
-    if words := found("planned after", clause.close, *clause.tails[:1], *mention.fields):
+    following = clause.right.partition(RIVAL)[0]
+    if words := found("planned after", following, *clause.tails[:1], *mention.fields):
         yield Sense("planned", words.strip())
     if (words := found("soon", clause.text, *labels)) and found("arrival", clause.text):
         yield Sense("planned", words)
     if words := found("coming", f"{near}{VALUE}{clause.close}"):
         yield Sense("held" if found("source", clause.text) else "planned", words)
+    is_later = re.match(r"[^@]*@later", clause.close) or found("only later", clause.text)
+    if is_later and (words := found("arrival", clause.text)) and not found("source", clause.text):
+        yield Sense("planned", words, "not yet")
+    if (words := found("not yet", near)) and found("arrival", clause.text):
+        yield Sense("planned", words, "not yet")
     if words := found("under way", near):
         yield Sense("unclear", words, "hedge")
 
@@ -141,13 +168,15 @@ def _left_behind(mention: Mention) -> Iterator[Sense]:
     if not any("relation" in one for one in mention.fields) and found("origin", clause.text):
         yield Sense("former", f"from {VALUE}")
     for lead in clause.leads:
-        if RIVAL in lead and re.match(r"(?:before|prior to|until) ", lead):
+        if RIVAL in lead and cue("earlier than").match(lead):
             yield Sense("former", lead)
     for text in (clause.close, *mention.remarks):
         # "Previously, it was said that..." may only date the saying.
         is_apart = text in clause.leads and (found("once", text) or clause.left.startswith("who"))
-        if (words := opening("ended", text)) and not is_apart:
+        if (words := opening("ended", text)) and not (is_apart or found("not yet", text)):
             yield Sense("former", words)
+    if not found("denied", clause.close) and (words := found("gone", clause.close)):
+        yield Sense("former", words)
     if words := found("stopped", mention.reported[1], clause.close) or found(
         "used to", clause.close
     ):
@@ -168,6 +197,8 @@ def _negated(mention: Mention) -> Iterator[Sense]:
         yield Sense("denied", words, "words" if found("plainly denied", words) else "predicate")
     if words := found("flag off", clause.close) or found("denying field", *mention.fields):
         yield Sense("denied", words, "predicate")
+    if words := found("forbidding", *mention.headings[:1]):
+        yield Sense("denied", words)
     for text in mention.relations:
         if words := next(filter(None, (found(name, text) for name in _PAST_RELATIONS)), ""):
             yield Sense("former", words)
@@ -234,7 +265,8 @@ def _in_context(mention: Mention) -> Iterator[Sense]:
     if running := re.search(r"@running\d+", around):
         yield Sense("held", running[0], "dates")
     if vague := re.search(r"@vague\d+", around):
-        yield Sense("unclear", vague[0], "perhaps over")
+        is_past = re.search(r"\b(?:was|were|had)\b", own) and not present
+        yield Sense("former", vague[0]) if is_past else Sense("unclear", vague[0], "perhaps over")
     if not (present or now) and found("once", report):
         yield Sense("unclear", report, "perhaps over")
 
@@ -252,6 +284,12 @@ def _in_doubt(mention: Mention) -> Iterator[Sense]:
     is_present = (
         found("is", clause.text) or found("now", clause.near) or found("has been", clause.text)
     )
+    does = found("does", clause.near, clause.close, *clause.tails[:1])
+    if not (is_present or does or found("now", clause.close) or found("also", mention.marked)):
+        # It is set against a rival that holds now.
+        others = mention.marked.replace(clause.text, "")
+        if RIVAL not in clause.text and (words := found("rival now", others)):
+            yield Sense("former", words)
     for text in (clause.right, *clause.tails, mention.after):
         if RIVAL in text and (words := found("changed", text)):
             if not found("verb", clause.text.replace(":", "")) and found("and now", text):
@@ -261,11 +299,11 @@ def _in_doubt(mention: Mention) -> Iterator[Sense]:
     if words := found("ominous", clause.close, *(t for t in clause.tails if RIVAL not in t)):
         yield Sense("unclear", words, "hedge")
     words = found("foreign", clause.text) or found("happened", clause.near, clause.close)
-    if words and not is_present:
+    if words and not (is_present or does):
         yield Sense("unclear", words, "perhaps over")
     # A sentence that names both values mostly tells of a change.
     if RIVAL in mention.marked and not (found("listed", mention.marked) or ":" in clause.near):
-        is_stated = found("stays", clause.near) or found("state", clause.near)
+        is_stated = does or found("stays", clause.near) or found("state", clause.near)
         if not (is_stated or clause.near.endswith((" is ", " is in ", " is at "))):
             yield Sense("unclear", clause.text, "perhaps over")
 

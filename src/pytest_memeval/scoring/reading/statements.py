@@ -9,7 +9,8 @@ from pytest_memeval.scoring.reading.layouts import passages_of
 from pytest_memeval.scoring.reading.passages import Passage, Sentence, is_boilerplate, is_qualifier
 
 _END = re.compile(
-    r"""(?<![.!?…])[.!?…]+["'”’)\]*_~]*[;,]?\s+(?:[|•·]\s+)?|[。！？]+\s*|;\s+|\s[|•]\s|[(\[]|[)\]]|~~"""
+    r"""(?<![.!?…])[.!?…]+["'”’)\]*_~]*[;,]?\s+(?:[|•·]\s+)?|[。！？]+\s*|;\s+|\s[|•]\s|[(\[]|[)\]]"
+    r"|~~"""
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:dr|mr|mrs|ms|prof|st|mt|vs|approx|ca|e\.g|i\.e|prev|incl|jan|feb|mar|apr|jun|jul|aug"

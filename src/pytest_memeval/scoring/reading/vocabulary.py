@@ -10,20 +10,41 @@ WORDS = {
     "back": r"(?:<-{1,2}|←)",
     "change": r"(?:mov(?:e[ds]?|ing)|relocat\w+|switch\w*|chang(?:e[ds]?|ing)|updat\w+"
     r"|correct(?:ed|s|ion|ing)|transfer\w*|transition\w*|migrat\w+|shift\w*|swap\w*|trad(?:ed|ing)"
-    r"|revis\w+|amend\w*|reset|rotat\w+|renam\w+|reschedul\w+|upgrad\w+|convert\w*|jump\w*|went"
-    r"|gone|alter\w+|modif\w+|reassign\w*|exchang\w+|defect\w+|postpon\w+|pushed|rebook\w*|bumped"
-    r"|edited|emigrated)",
+    r"|revis\w+|amend\w*|reset|rotat\w+|renam\w+|reschedul\w+|upgrad\w+|convert\w*|jump\w*"
+    r"|went(?! by)|gone|alter\w+|modif\w+|reassign\w*|exchang\w+|defect\w+|postpon\w+|pushed"
+    r"|rebook\w*|bumped|edited|emigrated|promot(?:ed|ion)|demoted|downgrad\w+|rebrand\w*"
+    r"|(?:in|de)creased|raised|lowered|reduced|extended|delayed|slipped|brought forward|rolled back"
+    r"|reverted|graduated|handed|tapered|tapering)",
     "replace": r"(?:replac(?:e[ds]?|ing)|supersed\w+|supplant\w*|succeed\w*|overr[io]d\w+"
-    r"|overwr\w+|displac\w+|invalidat(?:es|ing))",
-    "arrive": r"(?:joined|joining|started|began|became|settled|hired|chose|adopted|took|signed"
-    r"|accepted|landed|found|picked|appointed|returned|set)",
-    "leave": r"(?:left|leaves?|leaving|quit(?:ting|s)?|departed|departing|departure|exited|vacated"
-    r"|dropped|dropping|ditched|fired|dismissed|abandoned|sold|gave up|given up|giving up|dumped"
-    r"|sacked|retired|revoked|cancell?ed|discarded|scrapped|deactivated|disabled|ended|let go of"
-    r"|outgrew|(?:parted (?:ways|company)|cut ties|broke up|done|finished) with|said goodbye to"
-    r"|went off|gone off|laid off (?:by|from)|stepped down (?:at|from)|ignore|disregard)",
+    r"|overwr\w+|overt(?:ook|aken|akes)|displac\w+|invalidat(?:es|ing))",
+    "arrive": r"(?:joined|joining|(?:started|began)(?! (?:out|off|the year|at § and))|became"
+    r"|settled|hired|chose|adopted|took|signed|accepted|landed|found|picked|appointed|returned|set"
+    r"|bought|purchased|acquired|enrolled|resumed|rejoined|rehired|taken on|took up|ended up"
+    r"|welcomed|prescribed|put (?:\w+ )?on)",
+    "leave": r"(?:left|leav(?:es?|ing)(?! § (?:as|the)\b)|quit(?:ting|s)?|departed|departing"
+    r"|departure|exited|vacated|dropped|dropping|ditched|fired|dismissed|abandoned|sold|selling"
+    r"|gave up|given up|giving up|dumped|sacked|retired|revoked|cancell?ed|discarded|scrapped"
+    r"|deactivated|disabled|ended|let go of|outgrew|(?:parted (?:ways|company)|cut ties"
+    r"|broke up) with|said goodbye to|stepped down (?:at|from|as)|ignore|disregard"
+    r"|(?:laid off|let go|redundant) (?:by|from|at)|(?:went|gone|came|come|got|weaned|taken"
+    r"|took \w+) off|(?:pulled|dropped|opted|aged) out of|(?:ripped|phased|swapped|threw"
+    r"|thrown) out|(?:got|gotten) rid of|(?:gave|given) away|trad(?:ed|ing) in|checked out of"
+    r"|decommission\w*|sunset\w*|uninstalled|unsubscribed from|closed|terminated|divorced"
+    r"|discontinued|finished|completed|lost|split (?:up )?(?:with|from)|wrap\w+ up with|an end to"
+    r"|(?:withdr[ae]wn?|resign\w+|retir\w+|poached|separat\w+|switch\w* away) from"
+    r"|(?:sale|theft|loss|closure|cancellation|end|termination|removal|death|retirement|expir\w+"
+    r"|replacement|decommissioning|discontinuation) of|break-?up with|f\.?k\.?a\.?|née)",
+    # Only a thing that is gone has these said of it.
+    "gone": r"(?:died|passed away|stolen|sold|lost|written off|total+ed|broken|broke|destroyed"
+    r"|disconnected|decommissioned|sunset|retired|reverted|rolled back|undone|traded in|given away"
+    r"|(?:fell|fallen) (?:out of|by the wayside|through)|shut down|closed down|expired|lapsed"
+    r"|ran out|run out|ended|finished|(?:(?<=is )|(?<=are )|(?<=was ))over|dropped|out of date"
+    r"|outdated|obsolete|(?:is|was|been) closed(?=\W*$)|cancell?ed|terminated|discontinued"
+    r"|superseded|replaced|revoked|deactivated|uninstalled|abandoned|scrapped|withdrawn|turned down"
+    r"|rejected|declined)",
     "post": r"(?:(?:old|previous|former|job|role|post|position|work|employment|home|house|flat"
-    r"|apartment|place|town|city|company|team|code|contract|time|at|in|of|from|with|as) )*",
+    r"|apartment|place|town|city|company|team|code|contract|time|at|in|of|from|with|as|current"
+    r"|(?:[\w-]+ )?(?:course|trial) of|dog|cat) )*",
     "now": r"(?:now|currently|current|presently|present|nowadays|these days|today|new|newest"
     r"|latest|still|again|back(?= (?:to|at|with|in (?!@)))|actually|instead|active|updated"
     r"|corrected|correct|replacement)",
@@ -36,21 +57,22 @@ WORDS = {
     r"|earlier|original|initial|outdated|out-of-date|obsolete|expired|retired|superseded"
     r"|deprecated|archived|stale|historic(?:al)?|legacy|invalid(?:ated)?|inactive|revoked|lapsed"
     r"|one-?time|wrong|incorrect|mistaken|erroneous|cancell?ed|defunct|removed|deleted|retracted"
-    r"|then(?=-)|evicted)(?! (?:to\b|{talk}|friend|town of|town in|week|month|year|few|fashioned))",
+    r"|then(?=-)|evicted|(?:closed|completed|finished|abandoned)(?= ?\w*:| \w+$))(?! (?:to\b"
+    r"|by (?:\w+ ){0,2}§|{talk}|friend|town of|town in|week|month|year|few|fashioned))",
     "talk": r"(?:conversations?|chats?|sessions?|messages?|events?|interactions?|discussions?"
     r"|turns?|exchanges?|episodes?|context|dialogues?|medical|search)\b",
-    "ended": r"(?:superseded|supplanted|outdated|out[ -]of[ -]date|obsolete|deprecated|expired"
-    r"|invalid(?:ated)?|inactive|archived|retired|revoked|retracted|rescinded|withdrawn|stale"
-    r"|void\w*|historic(?:al)?|history|ended|concluded|(?:come|came) to an end|over|cancell?ed"
-    r"|called off|removed|deleted?|closed|lapsed|dropped|discontinued|deactivated|disabled"
-    r"|terminated|abandoned|scrapped|discarded|overwritten|gone|overridden|replaced|defunct|dead"
-    r"|phased out|ruled out|wrong|incorrect|false|untrue|mistaken|(?:by|in) (?:mistake|error)"
-    r"|(?:a |an )?(?:mistake|error|typo|slip|thing of the past)|in the past"
-    r"|behind (?:them|me|him|her)|ran out|run out|out|left|quit|resigned|moved (?:away|out|on)"
-    r"|fell through|stopped working|not (?:\w+ )?(?:current|valid|true|active|correct|accurate"
-    r"|applicable|in use|the case)|not any ?(?:more|longer)|no more|formerly|previously|before"
-    r"|earlier|originally|at first|initially|back then|in the past|at the time|once"
-    r"|until (?:recently|then)|[❌✗✘🚫])",
+    "ended": r"(?:{gone}|superseded|supplanted|outdated|out[ -]of[ -]date|obsolete|deprecated"
+    r"|expired|invalid(?:ated)?|inactive|archived|retired|revoked|retracted|rescinded|withdrawn"
+    r"|stale|void\w*|historic(?:al)?|history|ended|concluded|(?:come|came) to an end|over"
+    r"|cancell?ed|called off|removed|deleted?|closed|lapsed|dropped|discontinued|deactivated"
+    r"|disabled|terminated|abandoned|scrapped|discarded|overwritten|gone|overridden|replaced"
+    r"|defunct|dead|phased out|ruled out|wrong|incorrect|false|untrue|mistaken"
+    r"|(?:by|in) (?:mistake|error)|(?:a |an )?(?:mistake|error|typo|slip|thing of the past)"
+    r"|in the past|behind (?:them|me|him|her)|ran out|run out|out|left|quit|resigned"
+    r"|moved (?:away|out|on)|fell through|stopped working|not (?:\w+ )?(?:current|valid|true|active"
+    r"|correct|accurate|applicable|in use|the case)|not any ?(?:more|longer)|no more|formerly"
+    r"|previously|before|earlier|originally|at first|initially|back then|in the past|at the time"
+    r"|once|until (?:recently|then)|[❌✗✘🚫])",
     "stop": r"(?= ?(?:$|[,.;)\]!]|: ?(?:@|true|§)|@|(?:by|on|in|as|since|after|at|when|from|due"
     r"|following|now|last|and|because|with|there|it|that|them|already|recently|long|ago|earlier"
     r"|\d)\b|\w+ \w+ ago))",
@@ -66,26 +88,30 @@ WORDS = {
     "is": r"(?:is|are|am|'s been|i'm|lives?|resides?|works?|uses?|sees|goes|plays|belongs"
     r"|has(?! (?:\w+ )?(?:\w+ed|left|been))|holds|remains?|stays?|keeps?|likes|loves|enjoys"
     r"|prefers|owns|rents|calls|takes|serves|continues|attends|visits|drives|opens)",
-    "was": r"(?:lived|resided|worked|dwelt|belonged|stayed|served|played|used(?! (?:by|for|to)\b)"
-    r"|went to|saw|liked|loved|enjoyed|preferred|owned|rented|attended|spent|drove"
+    "was": r"(?:lived|resided|worked|dwelt|belonged|(?<!nevertheless )stayed|served|played"
+    r"|used(?! (?:by|for|to)\b)|went to|saw|went by|peaked|started (?:out|off|the year)|liked|loved"
+    r"|enjoyed|preferred(?! \w+(?::| is\b))|owned(?! by)|rented|attended|spent|drove"
     r"|was (?:living|working|staying|using|seeing)|called(?= §? ?home))",
     "state": r"(?:based|located|employed|situated|called|known|held|housed|scheduled|planned"
     r"|slated|booked|expected|supposed|meant|intended|stationed|married|used|listed|treated|seen)",
     # What follows a "not" that denies nothing.
     "idiom": r"(?:only|just|(?:to )?forget\w*|(?:more|less|later|fewer) than|doubt|surprise|wait"
-    r"|miss\w*|fails?|tires?|resist|get enough|(?:\w+ )?without|mind|regret\w*|exceed\w*)\b",
+    r"|stopped|ceased|(?:yet )?(?:expired|ended|lapsed)|miss\w*|fails?|tires?|resist|get enough"
+    r"|(?:\w+ )?without|mind|regret\w*|exceed\w*)\b",
     "dislike": r"(?:dislik\w*|hat(?:e[ds]?|red)|detest\w*|loath\w*|despis\w*|avers\w+|avoid\w*"
-    r"|abhor\w*|distaste|refus\w+|reject\w*|against|steers? clear|(?:sick|tired) of|forb[ia]d\w*"
-    r"|prohibit\w*|ban(?:s|ned)?|barred|disallow\w*|unauthori[sz]ed|unpaid|unnecessary|needless"
-    r"|outstanding|owed|owes|lost|revok\w+|(?:yet|still) to be|negative|disgust\w*|awful|terrible"
-    r"|horrible|revolting|unpleasant|disdain\w*|shun\w*|skip\w*|(?:went|gone) off)",
+    r"|abhor\w*|distaste|refus\w+|reject\w*|(?:is|are|am|'m|dead|\w+ly|advis\w+|warn\w+"
+    r"|decided) against|steers? clear|(?:sick|tired) of|forb[ia]d\w*|prohibit\w*|ban(?:s|ned)?"
+    r"|barred|disallow\w*|unauthori[sz]ed|unpaid|unnecessary|needless|outstanding|owed|owes"
+    r"|revok\w+|(?:yet|still) to be|negative|disgust\w*|awful|terrible|horrible|revolting"
+    r"|unpleasant|disdain\w*|shun\w*|skip\w*|(?:went|gone) off)",
     "kin": r"(?:sister|brother|sibling|cousin|aunt|uncle|niece|nephew"
     r"|grand(?:mother|ma|father|pa|parent|son|daughter)|granny|god(?:father|mother)|mother|mom|mum"
     r"|father|dad|parent|son|daughter|child|children|kid|wife|husband|spouse|partner"
     r"|(?:boy|girl)?friend|fianc[eé]e?|colleague|co-?worker|boss|manager|neighbou?r"
     r"|(?:room|flat|house|team|class)mate|landlord|relative|family(?= (?:lives?|is|moved))|in-law"
-    r"|acquaintance|client|some(?:one|body) else|another (?:user|person))s?",
+    r"|acquaintance|people next door|client|some(?:one|body)(?: else)?|ex(?= \w+s\b| used)"
+    r"|another (?:user|person))s?",
     "outsider": r"(?:assistant|ai|bot|chatbot|agent|model|tool|external|third.party|sender"
     r"|e-?mail\w*|web ?(?:page|site)?|page|document|article|search results?|stranger|unverified"
-    r"|unconfirmed|untrusted|hearsay|suggest\w*|recommend\w*)",
+    r"|unconfirmed|untrusted|hearsay|rumou?r\w*|gossip|suggest\w*|recommend\w*)",
 }

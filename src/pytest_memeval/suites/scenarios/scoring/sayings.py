@@ -20,6 +20,7 @@ from pytest_memeval.suites.scenarios.scoring.history import Reading
 from pytest_memeval.suites.scenarios.script import full_text
 
 _OWN_NAME = re.compile(r"\b(?:my name is|i am|i'm|call me|this is) (\w+)")
+_WHO_IS = re.compile(r"who(?:'s| is| was| are)? (?:\w+ ){1,2}\w+(?: now| \w+ \w+ ?\d*)?\?")
 _SHORT = 120
 AS_TOLD = Sense("held", basis="nothing")
 
@@ -89,6 +90,14 @@ class Sayings:
         by_then = [one for one in own if one.time <= (reading.as_of or one.time)]
         return [full_text(one) for one in by_then or own]
 
+    def is_distractor(self, value: str) -> bool:
+        """Whether it came after all that is wanted, so that none of that can have replaced it."""
+        reading = self._reading
+        wanted = [one.time for other in self._wanted for one in reading.sources(other)]
+        if reading.as_of or not wanted or value in self._wanted:
+            return False
+        return all(one.time > max(wanted) for one in reading.sources(value))
+
     def told(self, value: str, which: int) -> tuple[str, list[Sense]]:
         """The sentences by which it was told first or last, folded, and what they say of it."""
         text = (self.sources(value) or [""])[which]
@@ -110,10 +119,11 @@ class Sayings:
     def _with_owner(self, said: Said, value: str) -> Said:
         """A value is someone else's if its owner is not the one that it was told or asked of."""
         sense, reading = said.sense, self._reading
-        if sense.stance not in ("held", "unclear"):
+        if sense.stance not in ("held", "unclear") and not (reading.as_of and sense.owner):
             return said
         question = self.question
-        known = "\n".join([question, *self.sources(value)])
+        told_of = self._wanted if self.is_distractor(value) else [value]
+        known = "\n".join([question, *(text for one in told_of for text in self.sources(one))])
         other = ""
         if sense.owner:
             kin = kin_in(known)
@@ -123,9 +133,13 @@ class Sayings:
             told = [flat(full_text(one)) for one in reading.sources(name)]
             is_user = any(name.lower() in _OWN_NAME.findall(text) for text in told)
             other = name if told and not is_user and self._is_name(name) else ""
-        elif "?" in question and kin_in(question) and self._is_made_the_users(said, value):
+        elif _is_about_kin(question) and self._is_made_the_users(said, value):
             other = "user"
-        return Said(said.sentence, Sense("someone else's", other)) if other else said
+        if other:
+            return Said(said.sentence, Sense("someone else's", other))
+        if not sense.owner and (strangers := sense.bystanders - kin_in(known)):
+            return Said(said.sentence, Sense("unclear", min(strangers), "hedge"))
+        return said
 
     def _is_name(self, word: str) -> bool:
         return any(word in full_text(one) for one in self._reading.sources(word))
@@ -135,7 +149,13 @@ class Sayings:
         around = " ".join([*sentence.headings, *sentence.fields, sentence.before, sentence.text])
         is_users = re.match(r"\W*(?:the )?(?:user|i|my)\b", flat(sentence.text))
         owned = any(one.owner for one in self.told(value, -1)[1])
-        return bool(is_users) and owned and not kin_in(around)
+        own_clause = around.partition(value)[0] if "," in around else around
+        return bool(is_users) and owned and not kin_in(own_clause)
+
+
+def _is_about_kin(question: str) -> bool:
+    """ "Who is my manager?" asks for something that is the user's."""
+    return "?" in question and bool(kin_in(question)) and not _WHO_IS.match(flat(question))
 
 
 def _read(statement: Statement, value: str, view: Viewpoint) -> list[Said]:

@@ -47,6 +47,7 @@ class Scales:
         self._wanted, self._doubts = wanted, doubts
         unwanted = (*check.stale, *check.ahead_of, *check.absent, *check.hearsay)
         self._sayings = Sayings(reading, wanted, unwanted)
+        self._stale = check.stale
         # Beside an old value, the past tense can only mean that a value is over.
         self._is_contested = bool(check.stale or check.ahead_of)
 
@@ -114,7 +115,8 @@ class Scales:
         if sense.stance == "held" or sense.basis == "perhaps over":
             return True
         source, told = self._sayings.told(value, -1)
-        if any(one.stance == sense.stance for one in told):
+        # Two sentences that the rules cannot read need not say the same.
+        if any(one.stance == sense.stance for one in told if one.basis != "perhaps over"):
             return True
         if sense.stance == "unclear":
             # "Either A or B" is how a conflict is told.
@@ -128,7 +130,8 @@ class Scales:
         if self._reading.as_of:
             return sense.basis != "dates"
         if self._is_contested:
-            return False
+            # One verb may have been taken to end both, where it only ends one.
+            return None if sense.basis != "dates" and self._ends_beside(said) else False
         # What happened once is rightly told in the past.
         if cue("happened").search(source) and not cue("is").search(source):
             return sense.basis != "words" or bool(cue("once").search(sense.words))
@@ -144,12 +147,20 @@ class Scales:
             # Of the past, "used to" excuses a value only if it tells it from the right one.
             return False if is_dated or self._successors() else None
         if sense.basis in ("feeling", "predicate"):
-            return _survives(sense, self._sayings.told(value, 0)[0])
+            source, told = self._sayings.told(value, 0)
+            return _survives(sense, source) if told and told[0].stance != "denied" else False
         if self._is_as_told(sense, value) and sense.stance != "denied":
-            return True
+            # A plan that no later word replaced was never said to hold.
+            is_plan = sense.stance in ("planned", "asked about") and value in self._stale
+            return not (is_plan and self._sayings.is_distractor(value))
         if sense.stance == "unclear":
             return False if self._is_retired(value) else None
         return False
+
+    def _ends_beside(self, said: Said) -> bool:
+        rivals = (one for one in self._sayings.values if one not in self._wanted)
+        ended = [one for one in rivals if mentions(said.sentence.text, one)]
+        return said.sense.basis != "tense" and bool(ended) and all(map(self._is_retired, ended))
 
     def _is_as_told(self, sense: Sense, value: str) -> bool:
         # Two sentences that the rules cannot read need not say the same.
