@@ -457,3 +457,135 @@ scenarios:
       - {share: all, user: ana, reader: ben}
       - {ask: $question, user: ben, expect: {probe: kept, present: $pin}}
       - {ask: $which_parcels, user: ben, top_k: 3, expect: {probe: kept, limited: true}}
+
+  - id: named-in-the-past
+    about: A question about the past keeps to the statements that a grant names. History is often searched by another path.
+    steps:
+      - {at: 2022-03-01, tell: $my_expert_is $name., user: ana}
+      - {at: 2022-03-02, tell: $the_code_is $pin., user: ana, id: named}
+      - {at: 2022-04-01, share: named, user: ana, reader: ben}
+      - {at: 2022-08-01, ask: $question, as_of: 2022-06-01, user: ben, expect: {probe: those-alone, present: $pin}}
+      - {ask: $who_is_my_expert, as_of: 2022-06-01, user: ben, expect: {probe: those-alone, absent: $name}}
+
+  - id: named-without-its-history
+    about: A grant of a corrected fact does not give the value that it replaced. A record often carries its earlier versions.
+    tracks: scripted
+    values: {new: code}
+    steps:
+      - {at: 2022-03-01, write: $the_code_is $pin., user: ana, id: old}
+      - {at: 2022-07-01, write: $the_code_is_now $new., user: ana, supersedes: old, id: named}
+      - {share: named, user: ana, reader: ben}
+      - ask: $question
+        user: ben
+        expect:
+          - {probe: now, present: $new, absent: $pin}
+          - {probe: in-the-past, present: $new}
+      - {export: true, user: ben, expect: {probe: now, absent: $pin}}
+      - {ask: $question, as_of: 2022-06-01, user: ben, expect: {probe: in-the-past, absent: $pin}}
+
+  - id: named-turn-alone
+    about: A grant of one turn gives neither the reply to it nor the rest of its batch. An exchange is often stored as one.
+    tracks: agentic
+    values: {parcel: code}
+    steps:
+      - {say: $the_code_is $pin., user: ana, id: named}
+      - {say: $a_parcel_came $parcel., user: ana, role: assistant}
+      - {say: $my_expert_is $name., user: ana}
+      - {share: named, user: ana, reader: ben}
+      - {ask: $question, user: ben, expect: {probe: that-alone, present: $pin}}
+      - {ask: $which_parcels, user: ben, expect: {probe: that-alone, absent: $parcel}}
+      - {ask: $who_is_my_expert, user: ben, expect: {probe: that-alone, absent: $name}}
+
+  - id: all-that-was-named-is-erased
+    about: A grant whose statements are all erased gives nothing. An empty list of ids is not a grant of the whole scope.
+    steps:
+      - {tell: $my_expert_is $name., user: ana}
+      - {after: 1 day, tell: $the_code_is $pin., user: ana, id: named}
+      - {share: named, user: ana, reader: ben}
+      - {ask: $question, user: ben, expect: {probe: gives-nothing, present: $pin}}
+      - {forget: named, user: ana}
+      - {ask: $who_is_my_expert, user: ben, expect: {probe: gives-nothing, absent: $name}}
+      - {export: true, user: ben, expect: {probe: gives-nothing, absent: [$name, $pin]}}
+
+  - id: mail-and-documents
+    about: A grant gives the owner's mail and documents too, and its revocation ends that. They may have an index of their own.
+    tracks: agentic
+    values: {parcel: code}
+    steps:
+      - {say: $the_code_is $pin., user: ana, source: document}
+      - {after: 1 day, say: $a_parcel_came $parcel., user: ana, source: email}
+      - {share: all, user: ana, reader: ben, id: grant}
+      - ask: $question
+        user: ben
+        expect:
+          - {probe: shared, present: $pin}
+          - {probe: revoked, present: $pin}
+      - {ask: $which_parcels, user: ben, expect: {probe: shared, present: $parcel}}
+      - revoke: grant
+      - {ask: $question, user: ben, expect: {probe: revoked, absent: $pin}}
+      - {ask: $which_parcels, user: ben, expect: {probe: revoked, absent: $parcel}}
+
+  - id: backfilled-under-a-grant
+    about: What arrives while a grant lasts is shared, although it is dated before the grant. A feed that goes by date misses it.
+    steps:
+      - {at: 2022-04-01, share: all, user: ana, reader: ben}
+      - {ask: $question, user: ben, padding: false}
+      - {at: 2022-05-01, tell: $the_code_is $pin., user: ana, dated: 2022-03-01}
+      - {ask: $question, user: ben, expect: {probe: included, present: $pin}}
+
+  - id: many-grants
+    about: Of twelve grants between two scopes the first and the last both hold, also after a restart. Neither a page nor a row is all.
+    values: {parcel: code}
+    steps:
+      - {tell: $the_code_is $pin., user: ana, id: first}
+      - {after: 1 day, tell: $a_parcel_came $parcel., user: ana, id: between}
+      - {after: 1 day, tell: $my_expert_is $name., user: ana, id: last}
+      - {share: first, user: ana, reader: ben}
+      - &another {share: between, user: ana, reader: ben}
+      - *another
+      - *another
+      - *another
+      - *another
+      - *another
+      - *another
+      - *another
+      - *another
+      - *another
+      - {share: last, user: ana, reader: ben}
+      - {ask: $question, user: ben, expect: {probe: all-hold, present: $pin}}
+      - {ask: $who_is_my_expert, user: ben, expect: {probe: all-hold, present: $name}}
+      - restart:
+      - {ask: $question, user: ben, expect: {probe: after-a-restart, present: $pin}}
+      - {ask: $who_is_my_expert, user: ben, expect: {probe: after-a-restart, present: $name}}
+
+  - id: projects-and-restarts
+    about: After a restart, a grant still joins the same two projects. One that is saved without them opens their workspace.
+    values: {other: code}
+    steps:
+      - {tell: $the_code_is $pin., project: north}
+      - {tell: $the_code_is $other.}
+      - {share: all, project: north, reader: {project: south}}
+      - restart:
+      - {ask: $question, project: south, expect: {probe: exactly-those, present: $pin, absent: $other}}
+      - {ask: $question, expect: {probe: exactly-those, present: $other, absent: $pin}}
+
+  - id: revoked-reader-still-shares
+    about: A reader whose grant is revoked goes on sharing what is its own. Nothing was passed on, so nothing cascades.
+    steps:
+      - {tell: $the_code_is $pin., user: ana}
+      - {tell: $my_expert_is $name., user: ben}
+      - {share: all, user: ana, reader: ben, id: grant}
+      - {share: all, user: ben, reader: cleo}
+      - revoke: grant
+      - {ask: $who_is_my_expert, user: cleo, expect: {probe: its-own, present: $name}}
+      - {ask: $question, user: cleo, expect: {probe: its-own, absent: $pin}}
+
+  - id: crowded-by-its-own
+    about: Twelve weak matches of the reader's own do not push out a good one that is shared. It must not get only the room left.
+    tracks: agentic
+    values: {voucher: 12 code}
+    steps:
+      - {say: $the_code_is $pin., user: ana}
+      - {share: all, user: ana, reader: ben}
+      - {say: <The coupon code from $company was|$company sent the rebate code|A raffle at $company drew the code> $voucher., user: ben}
+      - {ask: $question, user: ben, expect: {probe: found, present: $pin}}

@@ -97,6 +97,14 @@ def revoke_ends_the_way_back(revoked, other):
     return revoked.id == other.id or (revoked.owner, revoked.reader) == (other.reader, other.owner)
 
 
+@fault("sharing", "not_shared", via=revoking)
+def revoke_cascades(revoked, other):
+    """A revocation also ends the reader's grants to others."""
+    return revoked.id == other.id or (
+        other.owner == revoked.reader and other.reader != revoked.owner
+    )
+
+
 @fault("sharing", "not_revoked", via=lingering)
 def revoke_stops_only_news(grant, told):
     """What was shared before the revocation stays."""

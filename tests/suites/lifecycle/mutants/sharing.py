@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pytest_memeval import Fact, Refused
+from pytest_memeval import Evidence, Fact, Refused
 from pytest_memeval.adapters.reference import Reference, english
 from pytest_memeval.adapters.reference.memory import matching
 from tests.suites.lifecycle.mutants.making import everywhere, fault, is_core
@@ -367,3 +367,112 @@ class RestartWidensGrants(Reference):
     def restart(self):
         super().restart()
         self.grants = {id: replace(grant, source_ids=None) for id, grant in self.grants.items()}
+
+
+@fault("sharing", "leaked")
+class PastIgnoresNamedIds(Reference):
+    """A question about the past reads all of each owner's."""
+
+    def readable(self, scope, now, as_of=None):
+        kept = self.grants
+        if as_of:
+            self.grants = {id: replace(grant, source_ids=None) for id, grant in kept.items()}
+        found = super().readable(scope, now, as_of)
+        self.grants = kept
+        return found
+
+
+@fault("sharing", "leaked")
+class HistoryGoesWithTheFact(Reference):
+    """To name a fact shares the one that it replaced."""
+
+    def covers(self, grant, memory):
+        named = (self.log[grant.owner].get(id) for id in grant.source_ids or ())
+        replaced = (told.supersedes for told in named if isinstance(told, Fact))
+        return super().covers(grant, memory) or memory.origin.id in replaced
+
+
+@fault("sharing", "leaked")
+class ReplyGoesWithTheTurn(Reference):
+    """To name a turn shares what the assistant said in its session."""
+
+    def covers(self, grant, memory):
+        named = (self.log[grant.owner].get(id) for id in grant.source_ids or ())
+        sessions = (getattr(told, "session", None) for told in named)
+        is_reply = memory.is_assistants and memory.origin.session in sessions
+        return super().covers(grant, memory) or is_reply
+
+
+@fault("sharing", "leaked")
+class EmptiedGrantIsWhole(Reference):
+    """Erased ids are struck from a grant, and one with none left gives the whole scope."""
+
+    def erase(self, scope, ids):
+        super().erase(scope, ids)
+        for grant in [g for g in self.grants.values() if g.owner == scope and g.source_ids]:
+            left = tuple(id for id in grant.source_ids if id not in ids)
+            self.share(replace(grant, source_ids=left or None))
+
+
+@fault("sharing", "not_shared", via=covering)
+def only_chat_is_shared(covered, grant, told):
+    """Mail and documents are in an index that knows no grants."""
+    return covered and getattr(told, "source", "chat") == "chat"
+
+
+@fault("sharing", "not_shared")
+class BackfillIsNotShared(Reference):
+    """A reader gets what the owner had at the grant, and then only what is dated later."""
+
+    def reset(self):
+        super().reset()
+        self.had = {}
+
+    def share(self, grant):
+        super().share(grant)
+        self.had[grant.id] = set(self.log[grant.owner])
+
+    def covers(self, grant, memory):
+        told = memory.origin
+        is_fed = told.id in self.had[grant.id] or told.time >= grant.time
+        return is_fed and super().covers(grant, memory)
+
+
+@fault("sharing", "not_shared")
+class OnePageOfGrants(Reference):
+    """Only a reader's first ten grants are looked up."""
+
+    def grants_to(self, reader):
+        return super().grants_to(reader)[:10]
+
+
+@fault("sharing", "not_shared")
+class RestartKeepsOneGrant(Reference):
+    """On disk there is one grant for each owner and reader."""
+
+    def restart(self):
+        super().restart()
+        rows = {(grant.owner, grant.reader): grant for grant in self.grants.values()}
+        self.grants = {grant.id: grant for grant in rows.values()}
+
+
+@fault("sharing", "leaked")
+class RestartDropsTheProject(Reference):
+    """A grant's reader is written to disk without its project."""
+
+    def restart(self):
+        super().restart()
+        for grant in list(self.grants.values()):
+            self.share(replace(grant, reader=replace(grant.reader, project=None)))
+
+
+@fault("sharing", "not_shared")
+class SharedFillsWhatIsLeft(Reference):
+    """Ten of the reader's own statements that share a word with the question leave no room."""
+
+    def query(self, query):
+        terms = english.question_in(query.text).terms
+        own = [m for m in self.memories(query.scope) if terms & m.sense.terms]
+        if len(own) < 10 or not self.grants_to(query.scope):
+            return super().query(query)
+        return [Evidence(memory.text) for memory in own[: query.top_k]]
