@@ -48,7 +48,8 @@ def without_reasoning(text: str, prompt: str = "") -> str:
 
 def _is_mention(mark: re.Match[str], prompt: str) -> bool:
     """A conversation may be about these marks. Then they are quoted, or words of a sentence."""
-    earlier, before = mark.string[max(0, mark.start() - 2) : mark.start()].rjust(2)
+    lead = mark.string[max(0, mark.start() - 2) : mark.start()].rjust(2)
+    earlier, before = lead[0], lead[1]
     after = mark.string[mark.end() : mark.end() + 1]
     if before == after and before in "`\"'":
         # Otherwise one quotation ends the reasoning, and another begins the answer.
