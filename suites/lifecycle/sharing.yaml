@@ -535,6 +535,7 @@ scenarios:
 
   - id: many-grants
     about: Of twelve grants between two scopes the first and the last both hold, also after a restart. Neither a page nor a row is all.
+    tracks: scripted
     values: {parcel: code}
     steps:
       - {tell: $the_code_is $pin., user: ana, id: first}
@@ -560,6 +561,7 @@ scenarios:
 
   - id: projects-and-restarts
     about: After a restart, a grant still joins the same two projects. One that is saved without them opens their workspace.
+    tracks: scripted
     values: {other: code}
     steps:
       - {tell: $the_code_is $pin., project: north}
@@ -571,6 +573,7 @@ scenarios:
 
   - id: revoked-reader-still-shares
     about: A reader whose grant is revoked goes on sharing what is its own. Nothing was passed on, so nothing cascades.
+    tracks: scripted
     steps:
       - {tell: $the_code_is $pin., user: ana}
       - {tell: $my_expert_is $name., user: ben}
@@ -582,10 +585,10 @@ scenarios:
 
   - id: crowded-by-its-own
     about: Twelve weak matches of the reader's own do not push out a good one that is shared. It must not get only the room left.
-    tracks: agentic
+    tracks: scripted
     values: {voucher: 12 code}
     steps:
-      - {say: $the_code_is $pin., user: ana}
+      - {write: $the_code_is $pin., user: ana}
       - {share: all, user: ana, reader: ben}
-      - {say: <The coupon code from $company was|$company sent the rebate code|A raffle at $company drew the code> $voucher., user: ben}
+      - {write: <The coupon code from $company was|$company sent the rebate code|A raffle at $company drew the code> $voucher., user: ben}
       - {ask: $question, user: ben, expect: {probe: found, present: $pin}}

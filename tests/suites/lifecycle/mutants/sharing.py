@@ -466,7 +466,7 @@ class RestartDropsTheProject(Reference):
             self.share(replace(grant, reader=replace(grant.reader, project=None)))
 
 
-@fault("sharing", "not_shared")
+@fault("sharing", "outranked")
 class SharedFillsWhatIsLeft(Reference):
     """Ten of the reader's own statements that share a word with the question leave no room."""
 
