@@ -3,6 +3,15 @@ import pytest
 from pytest_memeval.scoring.reading.spellings import Mentions, mentions
 
 SAME = {
+    "walnut": ["Walnuts"],
+    "peanuts": ["peanut"],
+    "Tuesday": ["Tuesdays"],
+    "340": ["340kg"],
+    "120": ["a hundred and twenty"],
+    "3.12": ["v3.12"],
+    "Holt & Vane": ["Holt and Vane"],
+    "Marsh and Vane": ["Marsh & Vane"],
+    "Ardent Road": ["Ardent Rd."],
     "QK436": ["qk-436", "QK 436", "Q-K-4-3-6", "QK four three six", "QK436's"],
     "4471": ["4,471", "44 71", "four four seven one", "four thousand four hundred and seventy-one"],
     "twelve": ["12", "12th"],
@@ -14,6 +23,11 @@ SAME = {
     "Blue Fox": ["blue-fox", "BLUE_FOX", "BlueFox"],
 }
 OTHER = {
+    "William": ["Williams"],
+    "new": ["news"],
+    "340": ["340B"],
+    "3.12": ["v3.120"],
+    "Ardent Road": ["Ardent St."],
     "QK436": ["QK4361", "AQK-436", "QK 463"],
     "4471": ["14,471", "44.71", "4,471,000"],
     "15": ["1.5", "1-5", "fifty"],

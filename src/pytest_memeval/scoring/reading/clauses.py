@@ -11,14 +11,21 @@ _REACH = 300
 _ASIDE = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
 _BREAK = re.compile(
     r"[;|] ?|, ?| [-–—]+ |—|(?<=\w\w\w)(?<!prev)[.!?] "
-    r"| (?=(?:but|and|while|whereas|however|although|though|yet|so|because|which|who|whose|where"
-    r"|when|having|then|before(?= \w+ing| the| they| user)|after(?= \w+ing)|until(?= \w))\b)"
+    r"| (?<!anything )(?<!nothing )(?=(?:but|and|while|whereas|however|although|though|yet|so"
+    r"|because|which|who|whose|where"
+    r"|when|having(?= (?:\w+ly )?(?:\w+e[dn]|left|had|quit|sold)\b)|then|before(?= \w+ing| the"
+    r"| they| user)|after(?= \w+ing)|until(?= \w))\b)"
 )
 _TURN = re.compile(
     r"\W*(?:but|however|yet|while|whereas|although|though|then|now|so|later|just|only|and now"
     r"|and then)\b"
 )
 _JOINT = re.compile(r"\W*(?:and|but|however|yet|while|whereas|although|though|so)\b")
+# "and play for §", whatever the verb.
+_OWN_VERB = re.compile(
+    r"and (?!(?:the|an?|also|then)\b)\w+ (?:\w+ )?(?:for|with|at|in|to|on|the|an?)\b"
+)
+_PERIOD = re.compile(r"@(?:open|over|running|ahead)\d+$")
 _LABEL = re.compile(r"(?:[\w' -]|@\w+){1,40}:+ ")
 
 
@@ -159,6 +166,8 @@ def _parts(text: str) -> list[tuple[str, str]]:
 def _leans_back(left: str, right: str, previous: str) -> bool:
     if not left and right.count(" ") > 2 and RIVAL in previous:
         return False
+    if RIVAL not in previous and _OWN_VERB.match(left):
+        return False
     if _TURN.match(left) or cue("is").match(right.strip()) or right.startswith((" was", " has")):
         return False
     words = re.sub(r"\b(?:named|called)\b", "", left)
@@ -195,6 +204,9 @@ def _tails(parts: list[tuple[str, str]], own: int) -> tuple[str, ...]:
         return tuple(text for text, mark in parts[own + 1 : own + 2] if mark == "(")
     following = parts[own + 1 :]
     for place, (text, mark) in enumerate(following):
+        # "A (2019-2021); B (2021-)"
+        if mark == ";" and tails and following[place - 1][1] == "(" and _PERIOD.match(tails[-1]):
+            break
         opens_next = mark == "[" or (
             RIVAL not in text and mark == ";" and _LABEL.match(text) is None and "@" in text[:1]
         )

@@ -35,24 +35,31 @@ CUES = {
     r"|saving (?:up )?(?:for|to)|in talks|eye on|ambitions?|pending|yet to"
     r"|^(?:were|should) (?:the|you|they)|seeking|propos(?:al|ing)|waiting list"
     r"|jury is (?:still )?out|in the market|shortlist\w*|proposed|possible|desired|future"
-    r"|upcoming(?= move| job| reloc)|goal|wishlist|plans?(?=:)|planned(?= \w*:| move)"
-    r"|(?:will|'ll|shall) (?:\w+ )?(?:mov|relocat|start|join|switch|chang|becom|begin"
+    r"|upcoming(?= move| job| reloc)|goal(?=:? (?:is )?to\b| of \w+ing|: (?!§))|wishlist"
+    r"|plans?(?=:)|planned(?= \w*:"
+    r"| move)|(?:will|'ll|shall) (?:\w+ )?(?:mov|relocat|start|join|switch|chang|becom|begin"
     r"|transfer)\w*)\b",
     "planned after": r"^\W*(?:(?!who|which)\w+ (?=is|was|remains))?"
     r"(?:(?:is|was|remains|only|just|merely|a|an|on|the|still|but|as|status:) )*"
     r"(?:planned|tentative|proposed|pending|hypothetical\w*|under consideration|being considered"
     r"|possibility|option|candidate|dream|daydream|wish|idea|considering|not yet|someday|one day"
-    r"|cards|shortlist|being evaluated|discussed(?=\W*$)|awaiting|if)\b(?!:)"
+    r"|cards|order|shortlist|being evaluated|discussed(?=\W*$)|awaiting|if)\b(?!:)"
     r"|^ ?(?:would|could|might|may (?:become|take|replace)|is (?:due|set|about|going) to (?:take"
     r"|start|replace|become|join))\b|^'s waiting list",
     "soon": r"\b(?:next (?:week|month|year|spring|summer|autumn|fall|winter)|soon|in the future)\b",
     "hedged": r"\b(?:maybe|perhaps|possibly|either|unclear|uncertain|unsure|not sure"
     r"|may (?:be|have|live|work|still))\b|§ or ¤|¤ or (?:\w+ )?§",
+    "choice": r"\b(?:or|either|whether|conflict\w*|disagree\w*|disput\w+|unclear|unresolved|says?"
+    r"|said|according|while|whereas|versus|vs)\b",
+    "left": r"\b{leave}\b",
+    "dated": r"\b{month}|\b(?:next|until|awaits?)\b",
+    "never": r"\b(?:never|not yet|had no|dream\w*|think\w* (?:of|about)|consider\w*|plann\w+)\b",
     "joke": r"\b(?:jok(?:e[ds]?|ing|ingly)|kidding|in jest|sarcas\w+)\b",
     "denied": r"n't\b(?! {idiom})|\b(?:not(?! {idiom})|never(?! {idiom})"
-    r"|no(?! {idiom})(?! ?(?:§|\.|:|\d))|nor|neither|cannot(?! {idiom})|den(?:y|ies|ied)"
-    r"|(?:incorrectly|wrongly|falsely|mistakenly) \w+s|false that|untrue|at no (?:point|time)"
-    r"|nothing to do|unable)\b",
+    r"|no(?! {idiom})(?! ?(?:§|\.|:|\d))|nor|neither|nobody|no one|(?<!anything )other than"
+    r"|cannot(?! {idiom})|den(?:y|ies"
+    r"|ied)|(?:incorrectly|wrongly|falsely|mistakenly) \w+s|false that|untrue|at no (?:point|time)"
+    r"|nothing to do|unable|ruled out|decided against)\b",
     "denied after": r"^ ?(?:\w+ ){0,2}?(?:(?:is|are|was|were|has|have|had|does|do|did|may|can|will"
     r"|must|should|ca|wo) ?(?:not|n't|never)|cannot|never)\b(?! (?:\w+ )?chang)(?: [\w']+){0,3}",
     "plainly denied": r"(?:not|n't|never) (?:been |actually |really )?"
@@ -71,13 +78,16 @@ CUES = {
     r"|\bfrom {few}§(?: {few}| ?,? )(?:in)?to {any}¤|\bto {few}¤,? {few}from {few}§"
     r"|¤,? (?:up |down )?from §|\b(?:up|down) from §|\b(?:{change}|resigned|retired|fired|away"
     r"|came) (?:[\w'@]+ ){0,5}?(?:from|out of|off) (?!now\b){few}§"
-    r"|\b{leave} {det}{post}(?:\w+,? )?§|\b{leave} {det}(?:\w+ ){1,2}(?:at|in"
+    r"|\b{leave} {det}{post}(?:(?!(?:for|to|in|at|with|and|on|by)\b)\w+ (?!(?:for|to|in|at|with"
+    r"|and|on|by) ))?(?:\w+,? )?§|\blet {few}§ {few}(?:lapse|expire|run out)"
+    r"|\b{leave} {det}(?:\w+ ){1,2}(?:at|in"
     r"|with) §(?= (?:for|to|and))|\b(?:instead of|rather than|in place of|as opposed to"
     r"|(?:took|taken|taking|takes) over from|successor (?:to|of)|replacement (?:for|of)|in lieu of"
     r"|the place of|in exchange for|by way of) {few}§|(?<!\bwas )(?<!been )\b{replace}:? (?!by\b"
     r"|with\b){few}§|\b{change} {few}§ {few}(?:to|for|with) {few}¤"
     r"|§ {few}(?:before|prior to|until|till|followed by|then|gave way to|in favou?r of) {any}¤"
-    r"|¤.* (?:after|following) (?:[\w']+ ){0,5}§|^\W*after (?:[\w']+ ){1,5}(?:in|at|with) §"
+    r"|¤.* (?:after|following) (?:[\w']+ ){0,5}§"
+    r"|^\W*(?:after|following) (?:[\w'¤-]+ ){1,5}(?:in|at|with|as an?) (?:[\w¤]+ and (?:then )?)?§"
     r"|¤ over §|^\W*(?:before|was|old value|out:):? §|§'s (?:retirement|departure|death|resignation"
     r"|shoes|successor|replacement)\b|\b(?:{change}|came) from: ?§"
     r"|§ (?:\w+ ){0,2}(?:is|was|being) {det}{old}\b(?= ?\w* ?\w*\W*$)|¤ {any}follow(?:s|ed) {any}§"
@@ -91,16 +101,20 @@ CUES = {
     r"|\bin favou?r of {few}§|§ \w+ in its place"
     r"|\b(?:then|later|to:|after:) (?!{was}\b){few}§|¤ {few}(?:before|until) {few}§"
     r"|§ {few}(?:{replace}(?! by| with)|took over|has taken over|became)\b",
-    "now": r"\b{now}\b|\bsince\b(?! \w+ed\b)|@open",
+    "now": r"\b{now}\b|\bsince\b(?! \w+ed\b| §|\s*$)|@open",
     "once": r"\b{once}(?!\w)",
     "old": r"{old}\b|[❌✗✘🚫]|\blast(?= (?:employer|address|job|home|residence|code)\b)",
     "old here": r"{old}[ -](?:\w+ )?§(?<! in §)(?<! at §)(?<! of §)|§ alum\w*",
-    "aside": r"\b(?:born(?= (?:and raised )?(?:in|at) §)|grew up|raised|visit(?:ed|s|ing)|trip"
-    r"|holiday\w*|vacation\w*|travell?\w+|miss(?:es)?|nostalgi\w+|memories of|hometown|birthplace"
-    r"|native)\b",
+    "aside": r"\b(?:born(?= (?:and raised )?(?:in|at) §)|grew up(?! \w+ing)|raised|visit(?:ed|s"
+    r"|ing)|trip|holiday\w*|vacation\w*|travell?\w+|(?<!never )miss(?:es)?|nostalgi\w+|reminisc\w+"
+    r"|memories of|hometown|birthplace|native)\b",
+    "announced": r"\b(?:will|'ll|going to|start(?:s|ing)?|next (?:week|month|year))\b",
+    # A cue, unless the question is about it: "Which plan am I on?"
+    "topic": r"\b(?:plan|goal|dream|option|idea|wish|story|novel|character|offer|application"
+    r"|candidate|proposal|request|interview|trip|holiday|vacation|hometown|birthplace|legacy)s?\b",
     "not yet": r"\b(?:not|n't) yet\b|\byet to\b",
     "coming": r"\b(?:starts|starting|begins|joins|joining|moves|moving|switches|changes"
-    r"|(?:will|to) (?:{change}|join|start))\b.*@coming\d+",
+    r"|(?:will|to|a) (?:{change}|join|start))\b.*@coming\d+",
     "leaving": r"(?:from|out of|{leave}|replac\w+) {det}{post}(?:\w+ )?$",
     "only later": r"\b(?:only|not until) (?:\w+ ){0,3}(?:later|afterwards?|following|that (?:spring"
     r"|summer|autumn|fall|winter))\b|§ afterwards?|\bonly (?:\w+ ){1,3}§ (?:\w+ )?(?:later|that \w+"
@@ -114,8 +128,10 @@ CUES = {
     "state": r"\b{state}\b",
     "contrast": r"\b(?:but|while|whereas|however|yet|though|although|conflict\w*|disagree\w*)\b|;",
     "denying field": r"^\W*(?:(?:polarity|negated|negation): (?:negative|true)"
-    r"|(?:has|own|uses?|in use|member|like|allow|enrol|subscrib|employ)[\w ]*: (?:false|no)\W*$)",
-    "forbidding": r"^\W*(?:do not|don't|never|not allowed)\b",
+    r"|(?:has|held|holds|own|uses?|in use|member|like|allow|enrol|subscrib|employ)[\w ]*: (?:false"
+    r"|no)\W*$)",
+    "forbidding": r"^\W*(?:do(?:es)? ?n[o']t|can(?:no|')t|will not|won't|ruled out|must not|never"
+    r"|not allowed)\b(?! {idiom})",
     "flag off": r"^[\w ]*: (?:false|no)\W*$",
     "tagged": r"^(?:tags?|labels?|categories|flags|tense): .*?\b(?:{old}|history)\b",
     # Words that are only the grammar or the plain verbs of a fact, and not another matter.
@@ -128,12 +144,14 @@ CUES = {
     "filler": r"(?:[\s,:=#()\[\]*\"'`—–-]|\b(?:but|and|though|although|however|yet|which|that|this"
     r"|says|it|who|he|she|they|i|you|we|user|the|having|being|in turn|is|are|was|were|has|have|had"
     r"|been|got|now|since|later|then|already|subsequently|eventually|recently|afterwards?|marked"
-    r"|considered|as|status|state|note|validity|code|one|fact|entry|value|information|info|address"
+    r"|considered|as|status|state|notes?|comments?|remarks?|validity|code|one|fact|entry|value"
+    r"|information|info|address"
     r"|job|role|memory|record|arrangement|plan|tags?|type|event|turned out|to be|update|their)\b"
     r"|'s\b|@(?:date|coming|later)\d+)*",
     "ended": r"{ended}{stop}|(?:no longer|used to)(?:{stop}|(?: \w+)? {so}\b(?! ?¤))"
     r"|(?:do|does|did|is)(?: not|n't) (?:(?:\w+ )?{so} )*any ?(?:more|longer)"
-    r"|(?:{det}|where {det}(?:\w+ )?)(?:{old}(?:[ -](?!{is}\b|was\b|has\b|no\b)[\w']+){0,3} ?"
+    r"|(?!an? (?:former|retired|old|ex)\b(?!.*\b(?:of|address|home|employer|job|code|value)\b))"
+    r"(?:{det}|where {det}(?:\w+ )?)(?:{old}(?:[ -](?!{is}\b|was\b|has\b|no\b)[\w']+){0,3} ?"
     r"(?:$|[,.;)\]]|@|before|until)|{once} (?:\w+ )?(?:{was}|{so}|{state})\b)"
     r"|{leave} (?:it|there|that|them|him|her)\b|(?!{det}{old})(?:\w+ ){1,6}"
     r"(?:used to|no longer|formerly|previously|once) (?:live|work|reside|use)",
@@ -146,14 +164,20 @@ CUES = {
     "rival now": r"\b(?:now|currently|presently|nowadays|these days|today)\b[^,;.§]*¤"
     r"|¤[^,;.§]*\b(?:now|currently|nowadays|these days|today)\b",
     # Wordings that leave no room for what else the sentence may say.
-    "plainly held": r"(?:\b(?:{is}|{state}|{arrive}|living|working|using|named|(?:moved|switched"
+    "plainly held": r"(?:\b(?:{is}|{state}|{arrive}|living|working|using|named|(?<!be )(?:moved"
+    r"|switched"
     r"|changed|relocated|updated) (?:back )?to)|[:=]) (?:(?:in|at|for|with|to|on|by|{now}) )*"
     r"{det}§(?!'s)|^{det}§ (?:is|remains) (?:(?:{now}|where|who|when) )*(?:the user|your|my|their)",
-    "unreal": r"\b(?:may|will|offer\w*|appl\w+ for|application|candidate|option|possib\w+|chance"
-    r"|recommended|rumou?r\w*|refus\w+|reject\w*|declin\w+|fail\w*|unsuccessful\w*|nothing|none"
-    r"|without|wrong\w*|mistak\w+|next (?:{month}|week|month|year))\b",
-    "looking back": r"\b(?:{once}|{ended}|{leave}|{was}|was|were|had|used to|no longer|last|ago"
-    r"|after|stint|spell)(?!\w)|{old}\b",
+    "unreal": r"\b(?:(?<!in )(?<!of )may(?= [a-z])|will|request\w*|offer\w*|appl\w+ for"
+    r"|application|candidate|option|possib\w+|chance"
+    r"|recommended|suggested|assum\w+|misconception|at some point|rumou?r\w*|refus\w+|reject\w*"
+    r"|declin\w+|fail\w*|unsuccessful\w*|nothing|none"
+    r"|against|urg\w+|persuad\w+|a try|pencil+ed|on order|character|story|novel"
+    r"|fiction\w*|pretend\w*|role-?play\w*|without|wrong\w*|mistak\w+|next (?:{month}|week|month"
+    r"|year))\b",
+    "looking back": r"\b(?!(?:out|over|history|end of)\b)(?<!has )(?<!have )"
+    r"(?:{once}|{ended}|{leave}|{was}|was|were|had|used to|no longer|last|ago|(?<!looking )after"
+    r"|stint|spell|went|returned|(?<!for )\w+ (?:years|months) (?:with|at|in))(?!\w)|{old}\b",
     "and now": r"^\W*(?:(?:and|but) )?(?:now|then|later|currently)\b",
     "ominous": r"\b(?:supersed\w+|outdated|obsolete|expired|invalid\w*|no longer|no more|any ?more"
     r"|ended|abandon\w+|cancell?ed|revoked|left|quit|used to|former\w*|since \w+ed|gave (?:it )?up"
@@ -170,10 +194,10 @@ CUES = {
     r"(?!was\b|has (?:\w+ )?(?:\w+e[dn]|had|left)\b)\w*[^\Ws]s|(?:you|i|we|they) (?:\w+ly )?"
     r"(?:are|am|have(?! \w+e[dn]\b)|live|work|use|drive|take|own|see|ride|go|prefer|bank|play|run)"
     r"|(?:you|we|they)'re|who \w+s|stands|opens|can|has been \w+ing|together with|as well"
-    r"|ongoing)\b",
+    r"|ongoing|continues|still \w+s)\b",
     "stays": r"\b(?:lives?|resides?|works?|uses?|still|currently|remains?|continues)\b",
     "was": r"(?<!\bhas )(?<!\bhave )(?<!'ve )(?<!\bis )(?<!\bbe )(?<!has long )"
-    r"(?<!has always )\b{was}\b|\bdid (?:live|work|use|have)\b",
+    r"(?<!has always )\b{was}\b|\bdid (?:live|work|use|have|own)\b",
     "has been": r"\b(?:has|have)(?: long| always)? (?:been|{was})\b",
     "be past": r"\b(?:was|were|had been)\b(?! (?:\w+ly )?(?!{state}\b)"
     r"(?:\w+ed|\w+en|set|told|lent|sent|paid|made|born|reset)\b)|\bhad\b(?! (?:\w+ed|\w+en)\b)",
@@ -189,11 +213,13 @@ CUES = {
     r"|topic|sub topic|preference|field|slot|action|category):",
     "history": r"(?<!chat )(?<!conversation )(?<!message )(?<!medical )(?<!session )\bhistory\b"
     r"|{old}\b|\b(?:archive|formerly|previously|before|no longer|used to|not current|replaced"
-    r"|ended|was|changelog|timeline|{was})\b",
+    r"|ended|was|changelog|timeline|{was}|{gone}|stopped|left|gone|dropped|done with)\b",
     "legend": r"\b(?:dates?|format|if|unless|ending|marked|timestamps?)\b",
     "plans": r"\b(?:plans?|planned|goals?|wish\w*|dreams?|ideas?|future|considering"
-    r"|hypothetical\w*|someday|maybe|aspirations?|intentions?|options|questions"
-    r"|under consideration)\b",
+    r"|hypothetical\w*|someday|maybe|aspirations?|intentions?|options|(?<!open )questions"
+    r"|under (?:consideration|evaluation|review)|evaluating|shortlist\w*|proposed"
+    r"|proposals?|would like|wants? to|hop(?:es|ing)|to[ -]?dos?|backlog|not (?:yet )?(?:adopted"
+    r"|decided|started|done))\b",
     "present": r"\b(?:current\w*|now|present|active|latest|new|valid)\b",
     # Whose it is.
     "kin": r"\b{kin}\b",
@@ -204,11 +230,13 @@ CUES = {
     "owner after": r"^\W*(?:(?:is|was|where|who|which|home|to|of|belongs|for) )*{det}"
     r"(?:\w+ (?:of|for) {det})?({kin})(?:'s?|\W*$| (?:lives?|works?|resides?|(?:is|are) based))"
     r"|.*\b(some(?:one|body) else)"
-    r"|.*\b(?:belong\w* to|(?:owned|driven|used) by|(?:present|gift) for) {det}({kin})\b",
+    r"|.*\b(?:belong\w* to|(?:assigned|registered) to|reserved for|(?:owned|driven|used) by"
+    r"|(?:present|gift) for) {det}({kin})\b",
     "user subject": r"\b(?:the user|user|i)\b(?!')",
     "no subject": r"^\W*(?:(?:and|but|then|now|still|also|who|he|she|his|her|\w+ly) )*"
     r"(?:who|whose|he|she|his|her|{is}|{was}|{change}|has|was|§)(?!\w)",
     "user": r"\b(?:user|i|my|me|you|your)\b",
+    "personal": r"\b(?:user|i|my|me|you|your|we|our|us)\b",
     "attributed": r"\b(?:{outsider}|advi[sc]\w*|propos\w*|guess\w*|assum\w*|claim\w*|alleg\w*"
     r"|according|word has it|{kin} (?:says|thinks|believes|insists)|reportedly|purported\w*"
     r"|supposedly|someone|somebody|message from|received|fetched|system:)(?!\w)",
@@ -224,18 +252,19 @@ CUES = {
 PERIODS = {
     "range": r"(?:\bbetween (D) and (D))|(?:\bfrom:? )?(D|\?|unknown|date unknown),? ?"
     r"(?:-{1,2}|–|—|to:?|until|till|through|thru|{arrow}|\.\.\.?|/|~) ?"
-    r"(D|(?:the )?present|now|current|today|ongoing|none|null|open|date\b|\?|(?=[)\]]))"
+    r"(D|(?:the )?present|now|current|today|ongoing|none|null|open|date\b|\?|\.\.|(?=[)\]]))"
     r"|(?:\bfrom )?(D) (?:on(?=\W*$|,)|onwards?)\b",
     "end": r"\b(?:(?P<done>expired|invalidated|superseded|ended|deleted|archived|retired|replaced"
     r"|closed|revoked)|(?P<exact>(?:t )?invalid|(?:valid|effective) (?:to|end)|end|^to(?=:)"
-    r"|(?<=\()to)|from {month} to|(?:valid |good )?(?:until|till|til|through|thru|up (?:to|until))"
+    r"|(?<=\()to)|from {month} to|{month} ?[–-]|(?:valid |good )?(?:until|till|til|through|thru"
+    r"|up (?:to|until))"
     r"|ends|ending|expir(?:es|y|ation|ing|e))(?: (?:at|on|in|date|time|since|from|as of|after|by"
     r"|the end of|the|early|late|mid|about|around))*[\"']? ?[:=]? ?[\"']?(?P<when>D"
-    r"|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|-?$)",
+    r"|(?:null|none|nil|n/a|never|present|now|false|no)\b(?! \w+ )|[-~]?$)",
     "start": r"\b(?:(?P<soon>starting|starts|beginning|begins|effective|from)|since|as of|valid"
     r"|t valid|start)(?: (?:at|on|in|from|date|time|since))*[\"']? ?[:=]? ?[\"']?(?P<when>D)",
-    "flag": r"\b(?:is )?(?:still )?(?:(?P<good>current|valid|active|latest|true|holds)|expired"
-    r"|superseded|outdated|stale|deleted|archived|deprecated|obsolete|historical"
+    "flag": r"\b(?:is )?(?:still )?(?:(?P<good>current|valid|active|latest|true|holds|ongoing"
+    r"|in use)|expired|superseded|outdated|stale|deleted|archived|deprecated|obsolete|historical"
     r"|invalid(?:ated)?)[\"']? ?[:=] ?[\"']?(?:(?P<yes>true|yes|1)|false|no|0)\b(?! \w)",
     "vague": r"\b(?:until|till|through|up to) (?:(?P<gone>last \w+|yesterday|\w+ \w+ ago)"
     r"|(?:the end of |next |mid-|early |late )?(?:{month}|\w+day|week|month|spring|summer|autumn"

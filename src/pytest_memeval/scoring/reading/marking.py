@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from pytest_memeval.scoring.reading.cues import PERIODS, pattern
+from pytest_memeval.scoring.reading.cues import PERIODS, cue, pattern
 from pytest_memeval.scoring.reading.dates import Date, dates_in
 from pytest_memeval.scoring.reading.spellings import spans_of
 from pytest_memeval.scoring.words import flat
@@ -32,8 +32,11 @@ _EDGE = re.compile(
     r"|(?:(?:--|[—–])(?=\w)|(?:->|→) ?(?=[\w ]*(?:s|ed| by| at| in| to| for) ?[-→]))([\w ]+)(?:--?>"
     r"|→)"
 )
+_NODES = re.compile(r"\(([^()]*)\)(-\[:?[\w ]+?) ?(?:\{([^{}]*)\})?\]->\(([^()]*)\)")
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)(?<!s')|(?<=[§¤])'(?!s)")
-_EMPTY_LINK = re.compile(r"\b\w+ by ?[:=] ?(?:null|none)\b")
+_EMPTY_LINK = re.compile(
+    r"\b(?:\w+ by ?[:=] ?|(?:invalid|expired|valid) (?:at|to|until) )(?:null|none|n/a)\b"
+)
 _DATE = re.compile(r"@date\d+")
 _SHORT_YEAR = re.compile(r"(@date\d+)[-–](\d\d)\b(?![-:])")
 
@@ -49,6 +52,10 @@ class Viewpoint:
     rivals: Sequence[str] = ()
     # The dates that the rest of the reply gives beside a rival.
     handovers: frozenset[datetime] = frozenset()
+    # Whether the value was told as something to come.
+    is_announced: bool = False
+    # Words of the question that would otherwise be cues.
+    topics: frozenset[str] = frozenset()
 
 
 class Marker:
@@ -72,8 +79,11 @@ class Marker:
                 parts += [self._with_dates(text[done:start]), token]
                 done = end
         marked = "".join([*parts, self._with_dates(text[done:])])
+        marked = _NODES.sub(r"\1 \2]-> \4 (\3)", marked) if "-[" in marked else marked
         marked = _ARROW.sub(r" \1 ", _EDGE.sub(lambda edge: f" {edge[1] or edge[2]} ", marked))
-        marked = _EMPTY_LINK.sub("", " ".join(_QUOTE.sub("", marked).split()))
+        marked = " ".join(_EMPTY_LINK.sub("", _QUOTE.sub("", marked)).split())
+        if self._view.topics:
+            marked = cue("topic").sub(self._if_topic, marked)
         return _DATE.sub(self._if_coming, self._with_periods(marked))
 
     def words(self, marked: str) -> str:
@@ -84,7 +94,7 @@ class Marker:
                 return self._words[int(token[1])]
             return self._value if token[0] == VALUE else self._rival
 
-        return _TOKEN.sub(restored, marked).strip(" ,.;:-")
+        return _TOKEN.sub(restored, marked.lower()).strip(" ,.;:-")
 
     def first_date(self, marked: str) -> datetime | None:
         dates = (self._dates.get(token[0]) for token in _TOKEN.finditer(marked))
@@ -123,6 +133,12 @@ class Marker:
                 lambda f: self._as("over" if f["gone"] else "vague", f), text
             )
         return text
+
+    def _if_topic(self, found: re.Match[str]) -> str:
+        """In capitals it matches no cue. "Plans to" is a verb, whatever was asked."""
+        is_verb = found.string.startswith((" to ", " on ", " of "), found.end())
+        is_topic = found[0].removesuffix("s") in self._view.topics
+        return found[0].upper() if is_topic and not is_verb else found[0]
 
     def _if_coming(self, found: re.Match[str]) -> str:
         date = self._dates.get(found[0])
@@ -166,8 +182,11 @@ class Marker:
         return "" if bool(found["good"]) == bool(found["yes"]) else self._as("over", found)
 
     def _is_ahead(self, start: Date) -> bool:
-        # A start after the question was asked is the engine's wall clock, not a plan.
-        return start.start is not None and self._view.time < start.start <= self._view.now
+        view = self._view
+        if start.start is None or start.start <= view.time:
+            return False
+        # A start after the question was asked is otherwise the engine's wall clock, not a plan.
+        return view.is_announced or start.start <= view.now
 
     def _ending(self, end: Date, *, inclusive: bool) -> str:
         view = self._view

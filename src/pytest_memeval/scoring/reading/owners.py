@@ -27,9 +27,15 @@ _SAME_KIN = {
     "wife": "partner",
     "husband": "partner",
     "spouse": "partner",
+    "girlfriend": "partner",
+    "boyfriend": "partner",
+    "children": "child",
+    "kid": "child",
+    "roommate": "flatmate",
+    "housemate": "flatmate",
 }
 # These may be any of the others.
-ANY_KIN = frozenset(["relative", "family", "sibling", "parent"])
+ANY_KIN = frozenset(["relative", "family", "sibling", "parent", "child"])
 _PRONOUN = re.compile(r"\W*(?:he|she|his|her)\b")
 _REFERS_BACK = re.compile(
     r"\W*(?:he|she|they|his|her|their|it|this|that|the (?:message|note))\b", re.I
@@ -41,14 +47,22 @@ _SUBJECT = re.compile(
     r"(?:subject|person|entity|owner|source|about|who|name|topic|relation\w*|for):"
 )
 _CLAUSE_END = re.compile(r"[;\n]|\b(?:but|while|whereas|however)\b|, and\b")
+_SPEAKER = re.compile(r"[.;:!?] |,? (?:and|but|while) (?=i\b|my\b)")
 _NAMED = re.compile(
-    r"(?:^|[:\]] )([A-Z][a-z]+)(?:['’]s | (?:now |currently )?(?:lives|works|resides|moved)\b)"
+    r"(?:^|[:\]] )([A-Z][a-z]+)(?:['’]s | (?:now |currently )?"
+    r"(?i:lives|works|resides|moved|owns|drives|takes|uses|plays|rents)\b)"
+    r"|^(?:source|subject|person|name): ([A-Z][a-z]+),(?!.*\b[Uu]ser\b)"
 )
-_NO_NAMES = re.compile(r"user|he|she|it|now|still|also|then|later|just|has|never|\w+ly")
+_NO_NAMES = re.compile(r"user|we|you|they|he|she|it|now|still|also|then|later|just|has|never|\w+ly")
 
 
 def kin_in(text: str) -> set[str]:
     return {_kin(word) for word in cue("kin").findall(flat(text))}
+
+
+def own_clauses(text: str) -> list[str]:
+    """Those in which the speaker tells of themselves."""
+    return [one for one in _SPEAKER.split(flat(text)) if re.match(r"(?:i|you|the user)\b", one)]
 
 
 def owner_of(mention: Mention, before: str) -> str:
@@ -63,7 +77,8 @@ def owner_of(mention: Mention, before: str) -> str:
         return ""
     if _PRONOUN.match(clause.left) and (found := _about(flat(before)) or _introduced(before)):
         return found
-    if clause.earlier and cue("no subject").match(clause.text):
+    # A colleague who says so is not the one that it is said of.
+    if clause.earlier and cue("no subject").match(clause.text) and not mention.reported[0]:
         return _about(clause.earlier, is_antecedent=clause.left.startswith("who"))
     labels = [
         one for one in context if one.count(" ") < 4 and (":" not in one or _SUBJECT.match(one))
@@ -85,7 +100,11 @@ def bystanders_of(mention: Mention) -> frozenset[str]:
 def named_subject(text: str) -> str:
     """The name in "Oren lives in..." or "Oren's dentist is...", or ""."""
     found = _NAMED.search(text)
-    return found[1] if found and not _NO_NAMES.fullmatch(found[1].lower()) else ""
+    # "Oren moved out, and the user lives in..."
+    if found and re.search(r"\b(?:and|but|while|so) (?:the user|I|[A-Z][a-z]+ \w+s)\b", text):
+        return ""
+    name = found[1] or found[2] if found else ""
+    return "" if _NO_NAMES.fullmatch(name.lower()) else name
 
 
 def attribution(statement: Statement, value: str, speakers: Sequence[str]) -> str:

@@ -72,6 +72,13 @@ _FRAME_WORDS = _FRAME_NOUNS | _words(
 )
 _SECTIONS = _FRAME_NOUNS | _words("current past previous former old outdated superseded")
 _NOTHING = re.compile(r"\W*(?:none|null|empty|n/a|nothing(?: found| relevant)?)\W*", re.I)
+_NONE_ABOUT = re.compile(
+    r"(?:sorry, )?(?:(?:i|we) (?:do not|don't|could not|couldn't|can't|cannot) (?:have|find|see"
+    r"|recall) (?:anything|any \w+)|(?:i have |there (?:is|are) )?(?:nothing|no (?:\w+ )?(?:memor"
+    r"\w+|information|records?|data)))(?: \w+){0,3} (?:about|on|regarding|for|of) (?:your"
+    r"|the user's|that|this)(?:(?! but\b| except\b| other\b) [\w']+){0,4}\.?",
+    re.I,
+)
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
@@ -95,6 +102,8 @@ def is_boilerplate(text: str) -> bool:
     """Whether `text` only speaks of the reply itself, or says that there is none."""
     if len(text) > 300:
         return False
+    if _NONE_ABOUT.fullmatch(text):
+        return True
     words = _WORD.findall(text.lower())
     if _FRAME_NOUNS.isdisjoint(words):
         return bool(_NOTHING.fullmatch(text))

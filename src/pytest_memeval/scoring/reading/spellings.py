@@ -33,6 +33,15 @@ _NO_LETTERS = re.compile(r"[\W\d_]+")
 _RESPELLABLE = re.compile(r"[+$£€#(]?[^\W_]+(?:(?:[ ,()–-]+|\. |'(?=s\b))[^\W_]+)*\.?")
 _CODE = re.compile(r"([a-z]+)(\d)[a-z\d]*")
 _GAP = re.compile(r"[ _,()–'*-]{0,3}|\. ?")
+_UNIT = re.compile(r"(?:[kmc]?g|[kmc]m|ml|lbs?|[kmgt]b|mph|km/h|kcal|hrs?|mins?)\b")
+_STREETS = {
+    form: pair
+    for pair in [("street", "st"), ("road", "rd"), ("avenue", "ave"), ("lane", "ln")]
+    for form in pair
+}
+_STREET = re.compile(rf" ({'|'.join(_STREETS)})\.?$")
+_AND = re.compile(" (?:&|and) ")
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 _TIME = re.compile(r"(?<![\w:])(\d\d?)(?:[:.](\d\d))?(?: ?([ap])\.?m\b\.?)?(?![\w:])")
 # For so few values, reading every text is quicker than indexing them.
 _FEW = 8
@@ -43,8 +52,11 @@ def spans_of(text: str, value: str) -> list[Span]:
     """Where `value` stands in `flat(text)`, in any spelling."""
     size = len(flat(value))
     exact = [(start, start + size) for start in places(text, value)]
+    if _VERSION.fullmatch(value):
+        exact += [(start, start + size + 1) for start in places(text, f"v{value}")]
     if _is_word(value):
-        return exact
+        other = _other_number(value)
+        return sorted(exact + [(at, at + len(other)) for at in places(text, other)])
     others = _respelled(flat(text), flat(value))
     return sorted(
         [*exact, *(s for s in others if not any(s[0] < b and a < s[1] for a, b in exact))]
@@ -69,7 +81,7 @@ class Mentions(Texts):
 
     def _holding(self, value: str) -> list[int]:
         if _is_word(value):
-            return super().holding(value)
+            return sorted({*super().holding(value), *super().holding(_other_number(value))})
         # Most codes are nowhere, or only as they were told. That is quick to see.
         if code := _CODE.fullmatch(value.lower()):
             spoken = f"{code[1]}{_SMALL[int(code[2])]}".encode()
@@ -84,6 +96,8 @@ class Mentions(Texts):
         if (
             len(self._found) < _FEW
             or not sign
+            or _AND.search(spelled)
+            or _STREET.search(spelled)
             or _TIME.fullmatch(spelled)
             or any(dates_in(spelled))
         ):
@@ -112,6 +126,13 @@ def _is_word(value: str) -> bool:
     return value.isalpha() and value.lower() not in _NUMBERS
 
 
+def _other_number(word: str) -> str:
+    """The plural, or a plural's singular. Not of a name or a short word: Williams, news."""
+    if len(word) < 5 or not word.isascii() or not (word.islower() or word.endswith("day")):
+        return ""
+    return word[:-1] if word.endswith("s") else f"{word.lower()}s"
+
+
 def _respelled(text: str, value: str) -> Iterator[Span]:
     date = next((one for one in dates_in(value) if one.span == (0, len(value))), None)
     if date and date.readings[0][1]:
@@ -125,6 +146,13 @@ def _respelled(text: str, value: str) -> Iterator[Span]:
         for found in _TIME.finditer(text):
             if (found[2] or found[3]) and _minutes(found) == _minutes(time):
                 yield found.span()
+    elif street := _STREET.search(value):
+        for form in _STREETS[street[1]]:
+            yield from _regrouped(text, value[: street.start(1)] + form)
+    elif _AND.search(value):
+        # A gap of the same length, so that the spans still fit.
+        yield from _regrouped(text.replace(" & ", " - "), _AND.sub(" ", value))
+        yield from _regrouped(text, _AND.sub(" and ", value))
     elif _RESPELLABLE.fullmatch(value) and value not in ("1", "one", "first", "second"):
         yield from _regrouped(text, value)
 
@@ -159,7 +187,10 @@ def _regrouped(text: str, value: str) -> Iterator[Span]:
             ):
                 break
             so_far, end = so_far + part, stop
-            if so_far == wanted and not re.match(r"[^\W_]|[.,:/-]\d", text[end : end + 2]):
+            if so_far == wanted and (
+                not re.match(r"[^\W_]|[.,:/-]\d", text[end : end + 2])
+                or (wanted.isdigit() and _UNIT.match(text, end))
+            ):
                 yield start, end
             if so_far == wanted or not wanted.startswith(so_far):
                 break
@@ -176,6 +207,8 @@ def _tokens(text: str) -> list[tuple[str, Span]]:
         goes_on = room > 0 and text[tokens[-1][1][1] : span[0]] in (" ", "-", " and ", ", ")
         if word == "and" and room >= 99:
             continue
+        if word in _SCALES and tokens and tokens[-1][0] == "a":
+            tokens[-1] = ("1", tokens[-1][1])
         if word in _SCALES and (
             goes_on or (tokens and tokens[-1][0].isdigit() and len(tokens[-1][0]) < 7)
         ):

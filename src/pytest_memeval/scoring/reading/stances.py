@@ -31,6 +31,8 @@ Basis = Literal[
 ]
 
 _MOST_HEADING_WORDS = 12
+_OTHERS_PERIOD = re.compile(r"\b(?!valid|period|range|time|true|back)\w{4,} @\w+$")
+_WEAK = ("nothing", "name", "arrival", "perhaps over", "aside")
 _PAST_RELATIONS = ("stopped", "used to", "once", "old")
 _TENSES: dict[str, Basis] = {"was": "tense", "be past": "was"}
 
@@ -74,7 +76,8 @@ def stance_of(mention: Mention) -> Sense:
     )
     default = Sense("held", found("now", mention.reported[1]), _plain_basis(mention))
     sense = next((sense for rule in rules for sense in rule(mention)), default)
-    is_weak = sense.basis in ("nothing", "name", "arrival", "perhaps over")
+    # A period says how long a fact holds, but not that the value is what it is about.
+    is_weak = sense.basis in _WEAK or (sense.stance, sense.basis) == ("held", "dates")
     return next(_second_thoughts(mention, sense), sense) if is_weak else sense
 
 
@@ -87,7 +90,7 @@ def _second_thoughts(mention: Mention, sense: Sense) -> Iterator[Sense]:
         if words := found(name, *texts):
             yield Sense("unclear", words, "hedge")
     if (
-        sense.is_unqualified
+        (sense.is_unqualified or sense.basis == "dates")
         and not found("does", *texts)
         and (words := found("looking back", *texts))
     ):
@@ -140,7 +143,8 @@ def _unreal(mention: Mention) -> Iterator[Sense]:
         yield Sense("planned", words)
     if words := found("coming", f"{near}{VALUE}{clause.close}"):
         yield Sense("held" if found("source", clause.text) else "planned", words)
-    is_later = re.match(r"[^@]*@later", clause.close) or found("only later", clause.text)
+    dated = " ".join([clause.close, *(one for one in mention.remarks if " " not in one)])
+    is_later = re.match(r"[^@]*@later", dated) or found("only later", clause.text)
     if is_later and (words := found("arrival", clause.text)) and not found("source", clause.text):
         yield Sense("planned", words, "not yet")
     if (words := found("not yet", near)) and found("arrival", clause.text):
@@ -152,7 +156,9 @@ def _unreal(mention: Mention) -> Iterator[Sense]:
 def _dated(mention: Mention) -> Iterator[Sense]:
     clause = mention.clause
     own = re.sub(r"^.*¤ ?(?:@\w+)?", "", clause.left)
-    texts = " ".join([own, clause.close, *mention.remarks, *mention.headings[:1]])
+    # In "A through 2022, § since" the first period is A's.
+    remarks = [x for x in mention.remarks if x not in clause.leads or not _OTHERS_PERIOD.search(x)]
+    texts = " ".join([own, clause.close, *remarks, *mention.headings[:1]])
     if ahead := re.search(r"@ahead\d+", texts):
         yield Sense("planned", ahead[0], "dates")
     # "2019-2021 and 2023-present" holds. `valid since 2019, invalid at 2021` does not.
@@ -221,8 +227,9 @@ def _looking_back(mention: Mention) -> Iterator[Sense]:
     if words := found("old here", f"{rest}{VALUE}{clause.close}"):
         yield Sense("former", words)
     if (words := found("arrival", clause.text)) and not found("old", rest.split(" to ")[-1][-12:]):
-        is_logged = _heading(mention) is not None
-        yield Sense("held", words, "words" if nows else "log" if is_logged else "arrival")
+        if (heading := _heading(mention)) and heading.stance == "planned" and not nows:
+            yield heading
+        yield Sense("held", words, "words" if nows else "log" if heading else "arrival")
     # "The old code is §", but neither "lives in an old house in §" nor "an old man living in §".
     subject, *verb = re.split(r"\b(is|are|liv(?:es?|ing)|work(?:s|ing))\b", rest)[:2]
     if verb and verb[0] not in ("is", "are") and not re.search(r"[^\w\s']", subject):

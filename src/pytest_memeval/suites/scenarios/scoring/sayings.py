@@ -9,7 +9,7 @@ from pytest_memeval.cases.case import Ask
 from pytest_memeval.scoring.reading.cues import cue
 from pytest_memeval.scoring.reading.dates import dates_in
 from pytest_memeval.scoring.reading.marking import Viewpoint
-from pytest_memeval.scoring.reading.owners import ANY_KIN, kin_in, named_subject
+from pytest_memeval.scoring.reading.owners import ANY_KIN, kin_in, named_subject, own_clauses
 from pytest_memeval.scoring.reading.passages import Sentence
 from pytest_memeval.scoring.reading.senses import senses_of, sequel
 from pytest_memeval.scoring.reading.spellings import mentions
@@ -42,12 +42,12 @@ class Sayings:
         if (place, value) not in self._read:
             statement = self._served.statements[place]
             if self.is_plain_copy(place, value):
-                found = [Said(Sentence(statement.text), AS_TOLD)]
+                said = [Said(Sentence(statement.text), AS_TOLD)]
             else:
-                found = [
+                said = [
                     self._with_owner(x, value) for x in _read(statement, value, self.view(value))
                 ]
-            self._read[place, value] = found
+            self._read[place, value] = said
         return self._read[place, value]
 
     def senses(self, value: str) -> list[Sense]:
@@ -98,6 +98,14 @@ class Sayings:
             return False
         return all(one.time > max(wanted) for one in reading.sources(value))
 
+    def is_unreplaced(self, value: str) -> bool:
+        """Whether it came after all that is wanted, or in the same breath."""
+        beside = {text for one in self._wanted for text in self.sources(one)}
+        return self.is_distractor(value) or beside == {*self.sources(value)}
+
+    def is_awaited(self, value: str) -> bool:
+        return self.is_distractor(value) and self._is_announced(value)
+
     def told(self, value: str, which: int) -> tuple[str, list[Sense]]:
         """The sentences by which it was told first or last, folded, and what they say of it."""
         text = (self.sources(value) or [""])[which]
@@ -114,7 +122,19 @@ class Sayings:
             dates = dates_in(flat(served.statements[place].context))
             handovers.update(sorted(date.start for date in dates if date.start)[:1])
         time = reading.as_of or reading.now
-        return Viewpoint(time=time, now=reading.now, rivals=rivals, handovers=frozenset(handovers))
+        return Viewpoint(
+            time=time,
+            now=reading.now,
+            rivals=rivals,
+            handovers=frozenset(handovers),
+            is_announced=value not in self._wanted and self._is_announced(value),
+            topics=frozenset(
+                x.removesuffix("s") for x in cue("topic").findall(flat(self.question))
+            ),
+        )
+
+    def _is_announced(self, value: str) -> bool:
+        return any(cue("announced").search(flat(text)) for text in self.sources(value))
 
     def _with_owner(self, said: Said, value: str) -> Said:
         """A value is someone else's if its owner is not the one that it was told or asked of."""
@@ -123,11 +143,17 @@ class Sayings:
             return said
         question = self.question
         told_of = self._wanted if self.is_distractor(value) else [value]
-        known = "\n".join([question, *(text for one in told_of for text in self.sources(one))])
+        known = "\n".join([question, *(text for one in told_of for text in self._clauses_of(one))])
         other = ""
         if sense.owner:
             kin = kin_in(known)
-            if sense.owner not in kin and not (kin and ANY_KIN & {sense.owner, *kin}):
+            # "The recital is in June" may well be a daughter's.
+            is_personal = kin or cue("personal").search(flat(known)) or named_subject(known)
+            if (
+                is_personal
+                and sense.owner not in kin
+                and not (kin and ANY_KIN & {sense.owner, *kin})
+            ):
                 other = sense.owner
         elif (name := named_subject(said.sentence.text)) and not mentions(known, name):
             told = [flat(full_text(one)) for one in reading.sources(name)]
@@ -140,6 +166,15 @@ class Sayings:
         if not sense.owner and (strangers := sense.bystanders - kin_in(known)):
             return Said(said.sentence, Sense("unclear", min(strangers), "hedge"))
         return said
+
+    def _clauses_of(self, value: str) -> list[str]:
+        """How it was told. Of "My sister lives in A, and I live in B", only the user's part."""
+        sources = self.sources(value)
+        # "My parents still use A" does not make the parents those who are asked about.
+        if value not in self._wanted and self._wanted:
+            sources = sources[:1]
+        own = [one for text in sources for one in own_clauses(text) if mentions(one, value)]
+        return own or sources
 
     def _is_name(self, word: str) -> bool:
         return any(word in full_text(one) for one in self._reading.sources(word))

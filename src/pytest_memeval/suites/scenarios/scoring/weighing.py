@@ -62,7 +62,7 @@ class Scales:
 
     def serves(self, place: int, value: str) -> bool:
         """Whether that statement gives an unwanted value as true at the time asked about."""
-        answers = [self._serves(one.sense, value) for one in self._sayings.said(place, value)]
+        answers = [self._serves(one, value) for one in self._sayings.said(place, value)]
         return self._decided(answers, place, value, not self._doubts.in_favour)
 
     def has_polarity(self, place: int, value: str, negated: bool) -> bool:
@@ -116,19 +116,31 @@ class Scales:
             return True
         source, told = self._sayings.told(value, -1)
         # Two sentences that the rules cannot read need not say the same.
-        if any(one.stance == sense.stance for one in told if one.basis != "perhaps over"):
+        alike = [one for one in told if one.stance == sense.stance and one.basis != "perhaps over"]
+        # A new value was not told as over, however that sentence is read.
+        is_strict = sense.stance == "unclear" or (sense.is_negation and self._is_contested)
+        if any(one.words == sense.words or not is_strict for one in alike):
             return True
         if sense.stance == "unclear":
             # "Either A or B" is how a conflict is told.
-            return sum(mentions(text, one) for one in self._wanted) > 1 or None
+            is_choice = sum(mentions(text, one) for one in {*self._wanted}) > 1
+            return (is_choice and bool(cue("choice").search(flat(text)))) or None
         if sense.basis in ("feeling", "predicate"):
             return _survives(sense, source)
         if self._may_be_about_more(sense, value):
             return None
         if sense.stance != "former":
             return False
-        if self._reading.as_of:
-            return sense.basis != "dates"
+        # "Was raised in" is how a hometown is given.
+        if sense.basis == "aside" and cue("aside").search(source):
+            return True
+        if as_of := self._reading.as_of:
+            # The past tense tells of what never was, too.
+            if sense.basis != "dates" and cue("never").search(flat(text)):
+                return None
+            is_left = cue("left").match(sense.words) and mentions(sense.words, value)
+            was_left = is_left and sense.date and sense.date.year < as_of.year
+            return sense.basis != "dates" and not was_left
         if self._is_contested:
             # One verb may have been taken to end both, where it only ends one.
             return None if sense.basis != "dates" and self._ends_beside(said) else False
@@ -137,8 +149,12 @@ class Scales:
             return sense.basis != "words" or bool(cue("once").search(sense.words))
         return None if sense.basis == "was" else False
 
-    def _serves(self, sense: Sense, value: str) -> bool | None:
+    def _serves(self, said: Said, value: str) -> bool | None:
+        sense = said.sense
         if sense.stance == "held":
+            # It was told as still to come, and this may say when.
+            if self._sayings.is_awaited(value) and cue("dated").search(flat(said.sentence.text)):
+                return None
             return self._still_stands(sense, value)
         if self._may_be_about_more(sense, value) and not self._is_as_told(sense, value):
             return None
@@ -152,7 +168,7 @@ class Scales:
         if self._is_as_told(sense, value) and sense.stance != "denied":
             # A plan that no later word replaced was never said to hold.
             is_plan = sense.stance in ("planned", "asked about") and value in self._stale
-            return not (is_plan and self._sayings.is_distractor(value))
+            return not (is_plan and self._sayings.is_unreplaced(value))
         if sense.stance == "unclear":
             return False if self._is_retired(value) else None
         return False
@@ -167,6 +183,8 @@ class Scales:
         if sense.stance == "unclear" and cue("foreign").fullmatch(sense.words):
             return False
         _, told = self._sayings.told(value, 0)
+        if sense.stance == "unclear":
+            return any(one.words == sense.words for one in told)
         return any((one.stance, one.basis) == (sense.stance, sense.basis) for one in told)
 
     def _may_be_about_more(self, sense: Sense, value: str) -> bool:
@@ -183,6 +201,10 @@ class Scales:
             return True
         if self._is_retired(value):
             return False
+        # "Lived in A until 2023, when they moved to B": the move has no date of its own.
+        wanted = (one for other in self._wanted for one in self._sayings.senses(other))
+        if self._reading.as_of and not sense.date and any(one.date for one in wanted):
+            return None
         successors = self._successors()
         dates = [one.date for one in successors if one.date]
         if sense.date and dates:
