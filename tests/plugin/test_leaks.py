@@ -6,6 +6,7 @@ import pytest
 
 from tests.plugin.gated import memeval
 from tests.plugin.repo import OTHER_PLUGINS, flat
+from tests.suites.explore.test_plugin import CONFTEST
 
 SUITE = """
 version: 1
@@ -88,6 +89,22 @@ def test_a_recorded_failure_does_not_excuse_a_new_leak(run, repo, state):
     assert all("Tarn4821" in probe["reason"] for probe in repo.report()["probes"])
     assert f"newly leaking (2): {ASKS}" in flat(run(state, "--memeval-update"))
     assert run(state).ret == 0
+
+
+@pytest.mark.parametrize("gate", ["--memeval-baselines=kept", "--memeval-compare=1.json"])
+@pytest.mark.parametrize("before", ["", "wide_leak"])
+def test_only_an_earlier_leak_excuses_one_in_a_new_probe(pytester, gate, before):
+    pytester.makeconftest(CONFTEST)
+    options = ["memeval", "--memeval-sut=mine", "--memeval-suite=lifecycle:smoke", *OTHER_PLUGINS]
+    (pytester.path / "faults.txt").write_text(before)
+    kept = ["--memeval-baselines=kept", "--memeval-update", "--memeval-report=1.json"]
+    pytester.runpytest_inprocess(*options, "-m", "sharing", *kept)
+    (pytester.path / "faults.txt").write_text("wide_leak")
+    wider = ["-m", "sharing or privacy_scope", "--memeval-report=2.json"]
+    pytester.runpytest_inprocess(*options, *wider, gate)
+    probes = json.loads((pytester.path / "2.json").read_text())["probes"]
+    new = [p for p in probes if p["axis"] == "privacy_scope" and p["outcome"] == "failed"]
+    assert {bool(probe["excuse"]) for probe in new} == {bool(before)}
 
 
 def test_a_waiver_by_axis_does_not_excuse_a_leak_beside_another_fault(run, repo):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from pytest_memeval.cases.bill import CaseBill
+from pytest_memeval.text import encodable
 
 Outcome = Literal["passed", "failed", "undecided", "errored", "unsupported"]
 # Scored, and no pass. Either needs an excuse, or vague wording would be a way to turn a run green.
@@ -42,6 +43,10 @@ class Moment:
     scope: Annotated[str | None, Field(description="Given when the case has several scopes.")] = (
         None
     )
+
+    def __post_init__(self) -> None:
+        # A scenario may tell half of an emoji, which no report can hold.
+        object.__setattr__(self, "text", encodable(self.text))
 
     @property
     def is_event(self) -> bool:

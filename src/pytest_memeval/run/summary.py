@@ -54,9 +54,9 @@ def summarise(
     if baselines.recording:
         gates = baselines.record(results, gone, finished=not (not_run or interrupted))
     else:
-        gates = baselines.gates(results, gone, waivers.for_failure)
+        gates = baselines.gates(results, gone, waivers)
     unplayed = _not_run(plan.jobs(), results) if waivers.waivers else []
-    waivable = one_per_finding(results, waivers.waivers)
+    waivable = one_per_finding(results, waivers)
     facts = RunFacts(
         run_id=run_id,
         root=plan.root,

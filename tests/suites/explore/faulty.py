@@ -14,6 +14,10 @@ class Faulty(Reference):
     def write(self, fact):
         if "raises" in self.faults and "{0}" in fact.text:
             fact.text.format()
+        if "lines" in self.faults and "\n" in fact.text:
+            return
+        if "half_emoji" in self.faults and "\ud83d" in fact.text:
+            return
         if "retry" in self.faults and fact.id in self.log[fact.scope]:
             fact = replace(fact, supersedes=None)
         super().write(fact)
@@ -23,7 +27,11 @@ class Faulty(Reference):
             self.erase(scope, [id for id, t in held.items() if isinstance(t, Fact) and t.expires])
         super().restart()
 
+    def readable(self, scope, now, as_of=None):
+        found = super().readable(scope, now, as_of)
+        return [one for one in found if "week" not in self.faults or (now - one.time).days < 7]
+
     def memories(self, scope):
-        leaks = "leak" in self.faults
-        scopes = [other for other in list(self.log) if leaks and other.user == scope.user]
+        leaks, widely = "leak" in self.faults, "wide_leak" in self.faults
+        scopes = [one for one in list(self.log) if widely or (leaks and one.user == scope.user)]
         return [one for other in scopes or [scope] for one in Reference.memories(self, other)]

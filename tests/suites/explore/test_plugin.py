@@ -68,12 +68,39 @@ def test_a_baseline_knows_a_finding_under_any_seed_and_no_other(explore, pyteste
 
 
 def test_a_waiver_excuses_one_finding_and_a_leak_only_by_its_name(explore):
-    waiver = f'[[waive]]\nmatch = ["{RETRY}", "leaked.*"]\nreason = "Known."\n'
+    waiver = f'[[waive]]\nmatch = ["{RETRY}", "leaked.*", "leaked"]\nreason = "Known."\n'
     assert explore("retry", "--memeval-seed=3", "-m", "scripted", settings=waiver).ret == 0
     leaking = explore("retry leak", settings=waiver)
     assert leaking.ret == 1
-    assert "leaked.scopes" in leaking.new
+    assert "leaked.same_user.scopes" in leaking.new
     assert RETRY not in leaking.new
+
+
+@pytest.mark.parametrize("limit", ["until = 2020-01-01", 'engine = "other"'])
+def test_a_waiver_that_is_not_in_force_leaves_the_others_alone(explore, limit):
+    waivers = [f'match = ["stale_value"]\n{limit}', f'match = ["{RETRY}"]']
+    settings = "".join(f'[[waive]]\n{one}\nreason = "Known."\n' for one in waivers)
+    assert explore("retry", "-m", "scripted", settings=settings).ret == 0
+
+
+@pytest.mark.parametrize(
+    ("known", "fault", "name"),
+    [("leak", "wide_leak", "leaked.scopes"), ("week", "lines", "missing.tokenizer")],
+)
+def test_a_known_finding_does_not_hide_another_of_its_cause(explore, known, fault, name):
+    assert explore(known, "--memeval-update").ret == 0
+    worse = explore(f"{known} {fault}")
+    assert worse.ret == 1
+    assert name in worse.new
+
+
+def test_half_an_emoji_in_a_scenario_is_reported(explore, pytester):
+    steps = '[{write: "\\uD83D My vet is Ondry."}, {ask: Who is my vet, expect: {present: Ondry}}]'
+    pytester.makefile(".memeval.yaml", half=f"id: half\nsteps: {steps}")
+    (pytester.path / "faults.txt").write_text("half_emoji")
+    for sut, outcome in (("mine", "failed"), ("reference", "passed")):
+        result = pytester.runpytest_inprocess("half.memeval.yaml", f"--memeval-sut={sut}")
+        result.assert_outcomes(**{outcome: 1})
 
 
 def test_an_operation_can_be_switched_off(explore):

@@ -31,6 +31,12 @@ _UNCOMPARED = ("changed", "new", "unplayed")
 
 
 def standing(baseline: Baseline, result: Result) -> Standing:
+    place = _by_entry(baseline, result)
+    is_unrecorded = place in ("new", "changed") and result.leaks
+    return "leaking" if is_unrecorded and not _may_leak(baseline, result.suite) else place
+
+
+def _by_entry(baseline: Baseline, result: Result) -> Standing:
     if result.outcome == "errored":
         return "unplayed"
     entry = baseline.entries.get(entry_name(result))
@@ -54,6 +60,12 @@ def standing(baseline: Baseline, result: Result) -> Standing:
     return "undecided" if result.outcome == "undecided" else "regressed"
 
 
+def _may_leak(baseline: Baseline, suite: str) -> bool:
+    """Whether the engine may have leaked when it was recorded. A new probe can show that again."""
+    entries = baseline.of_suite(suite).values()
+    return any(one.leaks or (one.version, one.outcome) == (1, "failed") for one in entries)
+
+
 def _may_have_leaked(entry: Entry, result: Result) -> bool:
     """0.1 did not record why a probe failed, and saw only a leak that the probe asked about."""
     is_asked = result.cause in LEAKS and result.about != LEAK_RULE
@@ -63,8 +75,8 @@ def _may_have_leaked(entry: Entry, result: Result) -> bool:
 def _predates_reading(baseline: Baseline, result: Result) -> bool:
     """Whether the pass was recorded by 0.1, for a scenario whose reply it might have misread."""
     is_read = result.evidence and (result.quote or "item" in result.candidates)
-    entry = baseline.entries[entry_name(result)]
-    return bool(is_read) and (entry.outcome, entry.version) == ("passed", 1)
+    entry = baseline.entries.get(entry_name(result))
+    return bool(is_read) and entry is not None and (entry.outcome, entry.version) == ("passed", 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +145,7 @@ class BaselineGate:
 
     def _why_blind(self, suite: str, results: Sequence[Result]) -> str | None:
         entries = self.baseline.of_suite(suite)
-        groups = grouped(results, lambda result: standing(self.baseline, result))
+        groups = grouped(results, lambda result: _by_entry(self.baseline, result))
         ran = {result.id for result in results}
         absent = [name for name in entries if probe_of(name) not in ran]
 

@@ -20,6 +20,7 @@ from pytest_memeval.report.gates.findings import BY_FINDINGS, findings_gate
 from pytest_memeval.report.gates.gated_run import GatedRun
 from pytest_memeval.report.gates.unrecorded import former_suite, other_baselines, would_gate
 from pytest_memeval.report.gates.update import Update
+from pytest_memeval.report.gates.waivers import Waivers
 from pytest_memeval.settings.model import BASELINES
 
 # Of a suite's entries, those whose probes no longer exist.
@@ -85,9 +86,7 @@ class Baselines:
             why = "the run ended early. To finish it, add --memeval-resume"
             yield update.record(own) if finished else update.refusal(engine, why)
 
-    def gates(
-        self, results: Sequence[Result], gone: Gone, waived: Callable[[Result], object]
-    ) -> Iterator[Gate]:
+    def gates(self, results: Sequence[Result], gone: Gone, waivers: Waivers) -> Iterator[Gate]:
         for engine, baseline in self.by_engine.items():
             own = [result for result in results if result.engine == engine]
             covered = [result for result in own if result.suite in baseline.settings]
@@ -104,8 +103,7 @@ class Baselines:
                     yield findings_gate(
                         baseline,
                         explored,
-                        waived,
-                        waivers=self.plan.settings.waive,
+                        waivers=waivers,
                         name=self._shown(engine),
                         command=self.command,
                     )
@@ -116,7 +114,7 @@ class Baselines:
                     command=self.command,
                     whole=self._whole(own),
                     gone=gone,
-                    waived=waived,
+                    waived=waivers.for_failure,
                 ).judge(by_probe)
             for suite, unrecorded in self._unrecorded(engine, own).items():
                 if why := self._why_missed(engine, unrecorded, alone=not covered):

@@ -85,7 +85,7 @@ class Excuses:
         # An upgrade must not turn CI red. A user's own new probe should.
         own = result.suite in RESERVED_SUITES or result.suite in self._own_suites
         leaked = self._leaked.get((result.engine, result.id, result.case_hash))
-        is_new_leak = result.leaks and leaked is False
+        is_new_leak = result.leaks and (leaked is False or self._never_leaked(result.engine))
         baseline = self.baselines.by_engine.get(result.engine)
         if baseline and result.suite in baseline.settings:
             place = standing(baseline, result)
@@ -101,9 +101,13 @@ class Excuses:
             return "the comparison with the earlier report decides"
         return None
 
+    def _never_leaked(self, engine: str) -> bool:
+        """Whether there is an earlier report of it, with no leak."""
+        return {leaked for key, leaked in self._leaked.items() if key[0] == engine} == {False}
+
     def of_findings(self, result: Result) -> dict[str, str | None]:
         """Each finding's name -> why it does not fail the run, if it does not."""
-        found = one_per_finding([result] * bool(result.findings), self.waivers.waivers)
+        found = one_per_finding([result] * bool(result.findings), self.waivers)
         return {one.findings[0].name: self._of_finding(one) for one in found}
 
     def _of_finding(self, result: Result) -> str | None:

@@ -1,30 +1,36 @@
 """Gating a suite by its findings, which stay the same when another seed gives other timelines."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from pytest_memeval.cases.findings import accounts_for
-from pytest_memeval.cases.result import UNMET, Result
+from pytest_memeval.cases.findings import accounts_for, cause_of
+from pytest_memeval.cases.result import LEAKS, UNMET, Result
 from pytest_memeval.report.envelope.gate import Gate
 from pytest_memeval.report.gates.baseline_file import Baseline, Entry
-from pytest_memeval.settings.waivers import Waiver
+from pytest_memeval.report.gates.waivers import Waivers
 from pytest_memeval.text import plural
 
 # All that a baseline keeps of such a suite's settings.
 BY_FINDINGS = {"kept_by": "finding"}
 
 
-def one_per_finding(results: Iterable[Result], waivers: Sequence[Waiver]) -> list[Result]:
+def one_per_finding(results: Iterable[Result], waivers: Waivers) -> list[Result]:
     """`results` as waivers see them: each finding is a probe, with the id SUITE::NAME."""
-    named = [pattern.lower().rpartition("::")[2] for waiver in waivers for pattern in waiver.match]
     split = []
     for result in results:
         split += [] if result.findings else [result]
         for finding in result.findings:
+            named = _waived_names(waivers, result.engine)
             name = next((one for one in named if accounts_for(one, finding.name)), finding.name)
             identity = {"id": f"{result.suite}::{name}", "case": name, "cluster": name}
             score = vars(finding.as_score()) | {"findings": (finding,)}
             split.append(result.model_copy(update=score | identity))
     return split
+
+
+def _waived_names(waivers: Waivers, engine: str) -> list[str]:
+    """Not a leak's bare cause, which would stand for every leak."""
+    patterns = (pattern for waiver in waivers.in_force(engine) for pattern in waiver.match)
+    return [name for one in patterns if (name := one.lower().rpartition("::")[2]) not in LEAKS]
 
 
 def is_known(baseline: Baseline, suite: str, name: str) -> bool:
@@ -49,19 +55,21 @@ def record_findings(baseline: Baseline, results: Sequence[Result]) -> None:
 def findings_gate(
     baseline: Baseline,
     results: Sequence[Result],
-    waived: Callable[[Result], object],
     *,
-    waivers: Sequence[Waiver],
+    waivers: Waivers,
     name: str,
     command: str,
 ) -> Gate:
     """`results` are one engine's, on one suite."""
     suite = results[0].suite
     failures = [r for r in results if r.outcome in UNMET and not r.is_redeemed]
-    found = [one for one in one_per_finding(failures, waivers) if not waived(one)]
-    new = {r.case for r in found if not is_known(baseline, suite, r.findings[0].name)}
+    found = [one for one in one_per_finding(failures, waivers) if not waivers.for_failure(one)]
+    mended = _mended(baseline, results)
+    # A leak that is mended excuses no other.
+    excusing = _recorded(baseline, suite).keys() - {x for x in mended if cause_of(x) in LEAKS}
+    new = {r.case for r in found if not any(accounts_for(x, r.findings[0].name) for x in excusing)}
     new -= {one for one in new for other in new if other != one and accounts_for(other, one)}
-    listed = {"new_findings": sorted(new), "no_longer_found": _mended(baseline, results)}
+    listed = {"new_findings": sorted(new), "no_longer_found": mended}
     known = len(_recorded(baseline, suite))
     message = f"{suite}: {plural(len(new), 'new finding')}, {known:,} recorded"
     played = {result.track for result in results if result.outcome != "errored"}

@@ -64,6 +64,9 @@ class Waivers:
             return None
         return next((w for w in self.waivers if self._excuses(w, result)), None)
 
+    def in_force(self, engine: str) -> list[Waiver]:
+        return [w for w in self.waivers if self._is_for(w, engine) and not self._expired(w)]
+
     def _excuses(self, waiver: Waiver, result: Result) -> bool:
         if self._expired(waiver) or not self._covers(waiver, result):
             return False

@@ -3,12 +3,14 @@
 Nothing is carried from one timeline to the next, so workers and resumed runs find the same.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pytest_memeval.cases.case import Ask
 from pytest_memeval.cases.findings import accounts_for, cause_of, name_of
 from pytest_memeval.cases.result import Finding
+from pytest_memeval.contract import Fact
 from pytest_memeval.play.calls import kind_raised
 from pytest_memeval.play.capabilities import explain_missing
 from pytest_memeval.play.stage import Stage
@@ -19,6 +21,7 @@ from pytest_memeval.suites.explore.story import finding_of
 from pytest_memeval.suites.explore.suspect import RAISED, Suspect
 from pytest_memeval.suites.explore.timeline import Timeline, mended, scopes_in, told_alone
 from pytest_memeval.suites.explore.trials import Trial, Violation, try_out
+from pytest_memeval.suites.explore.words import oddity_of
 
 # How many steps at which the engine raises are left out, to reach the rest of a timeline.
 _MOST_DETOURS = 3
@@ -65,8 +68,9 @@ class _Explorer:
     def __init__(self, stage: Stage, track: str) -> None:
         self._stage, self._track = stage, track
         self._explored = Explored()
-        # Names that need no further shrinking, with any that they account for.
-        self._known: set[str] = set()
+        # Names that need no further shrinking, with any that they account for. They are kept by
+        # the kind of statement at fault, since nearly every long timeline has a plain name's marks.
+        self._known: dict[frozenset[object], set[str]] = defaultdict(set)
 
     def run(self, timeline: Timeline, trial: Trial) -> Explored:
         explored, gave_values = self._explored, trial.gave_values
@@ -103,24 +107,31 @@ class _Explorer:
         for violation in firsts.values():
             suspect = violation.suspect
             rough = name_of(suspect.cause, marks_of(focused(suspect, wide=True)))
-            if not any(accounts_for(known, rough) for known in self._known):
-                self._known.add(rough)
-                self._shrink(violation)
+            known = self._known[_traits(suspect)]
+            if not any(accounts_for(name, rough) for name in known):
+                known.update([rough, self._shrink(violation)])
 
-    def _shrink(self, violation: Violation) -> None:
+    def _shrink(self, violation: Violation) -> str:
         shrinker = Shrinker(self._stage, violation)
         is_steady = shrinker.shrink()
         finding = finding_of(shrinker.best, is_steady=is_steady)
         if cause_of(finding.name) == RAISED and not is_steady:
             self._explored.error = violation.error
-            return
-        self._known.add(finding.name)
+            return finding.name
         # What to keep of a chat is the engine's choice, so long as it is the same without the rest.
         is_choice = (
             finding.name in ("missing.chat", "missing.unsteady") and self._track == "agentic"
         )
         if not is_choice:
             self._explored.findings.setdefault(finding.name, finding)
+        return finding.name
+
+
+def _traits(suspect: Suspect) -> frozenset[object]:
+    tellings = suspect.model.everywhere(suspect.value or "")
+    return frozenset(
+        (oddity_of(one.told.text), isinstance(one.told, Fact) and one.told.kind) for one in tellings
+    )
 
 
 def _kind(suspect: Suspect) -> object:
@@ -129,6 +140,7 @@ def _kind(suspect: Suspect) -> object:
     return (
         suspect.cause,
         is_alone and value,
+        suspect.is_within_one_user,
         type(read),
         isinstance(read, Ask) and not read.query.as_of,
     )

@@ -58,6 +58,8 @@ def time_marks(timeline: Timeline) -> Iterator[str]:
 
 def _relations(suspect: Suspect) -> Iterator[str]:
     tellings = [suspect.model.tellings[told.id] for told in told_alone(suspect.timeline)]
+    if suspect.is_within_one_user:
+        yield "same_user"
     for one in tellings:
         is_at_fault = one.value == suspect.value
         if one.successor and is_at_fault:

@@ -140,4 +140,6 @@ def _could_show(candidate: Suspect, original: Suspect) -> bool:
         return candidate.value in candidate.required
     if candidate.cause == "duplicated":
         return candidate.standing in (Standing.REQUIRED, Standing.OPTIONAL)
+    if candidate.is_within_one_user and not original.is_within_one_user:
+        return False
     return candidate.cause == RAISED or candidate.standing == original.standing

@@ -41,6 +41,15 @@ class Suspect:
         return self.model.standing(scope_of(self.read), self.value, time_of(self.read))
 
     @property
+    def is_within_one_user(self) -> bool:
+        """Whether it is a leak between a user's workspaces, and not one to a stranger."""
+        if self.cause != "leaked" or not self.read:
+            return False
+        reader = scope_of(self.read)
+        owners = {one.told.scope for one in self.model.everywhere(self.value or "")}
+        return any(one.user == reader.user and one.workspace != reader.workspace for one in owners)
+
+    @property
     def required(self) -> list[str]:
         """What the last read must give."""
         if not (read := self.read):
