@@ -18,7 +18,7 @@ from benchmarks.results_page import filled
 from pytest_memeval.report.envelope.storage import load_report
 from tests.adapters.engines import servers
 
-# Each call takes about 20 s of one core.
+# A call takes about 20 s of one core, and one of mem0's 2 to 20 minutes.
 CASES = "plain-fact or new-employer"
 SMOL = "SmolLM2-1.7B-Instruct"
 # mem0's prompt has about 8,500 tokens.
@@ -92,6 +92,8 @@ def ollama(folder, port):
         "HOME": str(home),
         "OLLAMA_HOST": url,
         "OLLAMA_NO_CLOUD": "1",
+        # The time that docs/results.md gives for mem0's prompt is without it.
+        "OLLAMA_FLASH_ATTENTION": "0",
         "OLLAMA_KEEP_ALIVE": "-1",
         "OLLAMA_NUM_PARALLEL": "1",
         "OLLAMA_LOAD_TIMEOUT": "30m",
