@@ -9,7 +9,7 @@ from pytest_memeval.adapters.reference import Reference
 class Faulty(Reference):
     def __init__(self, *faults):
         super().__init__()
-        self.faults = faults
+        self.faults, self.is_restarted = faults, False
 
     def write(self, fact):
         if "raises" in self.faults and "{0}" in fact.text:
@@ -25,7 +25,12 @@ class Faulty(Reference):
     def restart(self):
         for scope, held in self.log.items() if "restart" in self.faults else ():
             self.erase(scope, [id for id, t in held.items() if isinstance(t, Fact) and t.expires])
+        self.is_restarted = True
         super().restart()
+
+    def reset(self):
+        self.is_restarted = False
+        super().reset()
 
     def readable(self, scope, now, as_of=None):
         found = super().readable(scope, now, as_of)
@@ -33,5 +38,6 @@ class Faulty(Reference):
 
     def memories(self, scope):
         leaks, widely = "leak" in self.faults, "wide_leak" in self.faults
+        widely |= "restart_leak" in self.faults and self.is_restarted
         scopes = [one for one in list(self.log) if widely or (leaks and one.user == scope.user)]
         return [one for other in scopes or [scope] for one in Reference.memories(self, other)]

@@ -94,6 +94,13 @@ def test_a_known_finding_does_not_hide_another_of_its_cause(explore, known, faul
     assert name in worse.new
 
 
+def test_a_mended_leak_excuses_no_other(explore):
+    assert explore("wide_leak", "--memeval-update").ret == 0
+    other = explore("restart_leak")
+    assert other.ret == 1
+    assert "leaked.restart.scopes" in other.report["gates"][0]["probes"]["new_findings"]
+
+
 def test_half_an_emoji_in_a_scenario_is_reported(explore, pytester):
     steps = '[{write: "\\uD83D My vet is Ondry."}, {ask: Who is my vet, expect: {present: Ondry}}]'
     pytester.makefile(".memeval.yaml", half=f"id: half\nsteps: {steps}")

@@ -18,8 +18,8 @@ def one_per_finding(results: Iterable[Result], waivers: Waivers) -> list[Result]
     split = []
     for result in results:
         split += [] if result.findings else [result]
+        named = _waived_names(waivers, result.engine) if result.findings else []
         for finding in result.findings:
-            named = _waived_names(waivers, result.engine)
             name = next((one for one in named if accounts_for(one, finding.name)), finding.name)
             identity = {"id": f"{result.suite}::{name}", "case": name, "cluster": name}
             score = vars(finding.as_score()) | {"findings": (finding,)}
